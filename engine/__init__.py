@@ -1,0 +1,1 @@
+"""Everything that decides and appends, and the command line."""

@@ -1,0 +1,1 @@
+"""Finds footage and brings its keyframes into the log."""

@@ -1,0 +1,54 @@
+"""The `watchbook` command. Each subcommand is imported only when it runs, to keep start-up short."""
+
+import sys
+from importlib import import_module
+
+import click
+
+from events.errors import WatchbookError
+
+# Command: (module in this package, summary).
+COMMANDS = {
+    "init": ("init", "Make a diary."),
+    "replay": ("replay", "Turn footage into entries and a site."),
+    "scan": ("scan", "Find the keyframes in footage."),
+    "entries": ("entries", "Print the journal."),
+    "publish": ("publish", "Write the journal as a static site."),
+    "serve": ("serve", "Explore the log in Datasette."),
+    "notebook": ("notebook", "Open a notebook on this diary."),
+    "log": ("log", "Print the events."),
+    "rebuild": ("rebuild", "Recompute the projections from the log."),
+    "verify": ("verify", "Check the log, projections and media."),
+}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"engine.cli.{COMMANDS[cmd_name][0]}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly when a reader such as `head` leaves
+        except (WatchbookError, OSError) as error:
+            raise click.ClickException(str(error)) from None
+        except KeyboardInterrupt:
+            click.echo("\nStopped. Finished work is kept; run the same command to carry on.", err=True)
+            sys.exit(130)
+
+
+@click.group(cls=LazyGroup)
+@click.version_option(package_name="watchbook")
+def main() -> None:
+    """Watchbook gives a camera a diary."""

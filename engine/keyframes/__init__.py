@@ -1,0 +1,1 @@
+"""Finds the moments that matter in a clip."""

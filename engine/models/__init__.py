@@ -1,0 +1,1 @@
+"""Language and vision models behind one narrow interface."""

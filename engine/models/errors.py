@@ -1,0 +1,35 @@
+"""Model failures, by what the caller should do about them.
+
+ModelError
+├── ModelUnusable      stop: a key, extra or setting must change
+├── ModelUnavailable   stop for now: an outage or rate limit outlasted the retries
+├── RequestTooLarge    shrink the request
+└── BadReply           ask again, a bounded number of times
+    └── ToolUseFailed  ask again without tools
+"""
+
+from events.errors import WatchbookError
+
+
+class ModelError(WatchbookError):
+    pass
+
+
+class ModelUnusable(ModelError):
+    pass
+
+
+class ModelUnavailable(ModelError):
+    pass
+
+
+class RequestTooLarge(ModelError):
+    pass
+
+
+class BadReply(ModelError):
+    pass
+
+
+class ToolUseFailed(BadReply):
+    pass

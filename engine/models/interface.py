@@ -1,0 +1,69 @@
+"""What every back end takes and gives."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    parameters: dict[str, Any]  # JSON Schema
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str  # JSON as the model wrote it, so possibly malformed
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant", "tool"]
+    content: str
+    images: tuple[bytes, ...] = ()  # JPEG
+    tool_calls: tuple[ToolCall, ...] = ()
+    tool_call_id: str | None = None
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: tuple[Message, ...]
+    max_tokens: int  # for the visible answer; a back end adds room for reasoning
+    temperature: float = 0.0
+    seed: int = 0
+    schema: dict[str, Any] | None = None  # enforced where the back end can; never sent with tools
+    tools: tuple[Tool, ...] = ()
+    web_search: bool = False
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    finish: Literal["stop", "length", "tool_calls", "filtered"] = "stop"
+    tool_calls: tuple[ToolCall, ...] = ()
+    reasoning: str = ""
+    web_results: str = ""  # what a server-side search returned
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+
+
+@dataclass(frozen=True)
+class Abilities:
+    context_tokens: int  # the most that one request may hold, prompt and answer together
+    tools: bool = False
+    web_search: bool = False
+    concurrency: int = 1
+
+
+class Model(Protocol):
+    """Making one is cheap and loads nothing. It pickles, and takes `concurrency` threads at once."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def abilities(self) -> Abilities: ...
+
+    def complete(self, request: Request) -> Reply: ...

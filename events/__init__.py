@@ -1,0 +1,1 @@
+"""The event log, its media store and its projections."""

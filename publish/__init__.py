@@ -1,0 +1,1 @@
+"""Turns a diary into files for readers."""
