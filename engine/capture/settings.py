@@ -1,0 +1,46 @@
+from datetime import datetime
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import Field, field_validator
+
+from engine.capture.patterns import compile_pattern
+from engine.section import Section
+
+
+class FootageSettings(Section):
+    """[footage]: how files get their times, and where they are scanned."""
+
+    timezone: str | None = Field(
+        None, description="The zone of the camera's clock, where it differs from the diary's."
+    )
+    pattern: str | None = Field(
+        None, description="How the end of a file's path spells its time, such as `%Y%m%d/%H-%M-%S`."
+    )
+    start: datetime | None = Field(
+        None,
+        description="When the first file starts; the others follow it, in order. Overrides every other time.",
+    )
+    fps: float | None = Field(
+        None, gt=0, le=1000, description="The frame rate of raw H.264 and H.265, which carry no timestamps."
+    )
+    workers: int | None = Field(
+        None, ge=1, le=1024, description="How many files are scanned at once. The default is one a core."
+    )
+    ray: str | None = Field(None, description="The address of a Ray cluster to work on, or `auto`.")
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str | None) -> str | None:
+        if name is not None:
+            try:
+                ZoneInfo(name)
+            except (ZoneInfoNotFoundError, ValueError, OSError):
+                raise ValueError(f"{name!r} is not a time zone; use a name such as Europe/London") from None
+        return name
+
+    @field_validator("pattern")
+    @classmethod
+    def _usable_pattern(cls, pattern: str | None) -> str | None:
+        if pattern is not None:
+            compile_pattern(pattern)
+        return pattern
