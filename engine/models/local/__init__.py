@@ -1,0 +1,1 @@
+"""The in-process back end. Only `model` and `extra` may be imported without torch."""

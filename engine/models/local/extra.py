@@ -1,0 +1,21 @@
+"""Whether the `local` extra is installed, found without importing it."""
+
+from collections.abc import Iterable
+from importlib.util import find_spec
+
+from engine.models.errors import ModelUnusable
+
+FOR_GENERATION = ("torch", "transformers", "llguidance")
+HOW_TO_INSTALL = "Install Watchbook with its local extra (in a checkout: pip install '.[local]')."
+
+
+def missing(modules: Iterable[str]) -> list[str]:
+    return [module for module in modules if find_spec(module) is None]
+
+
+def require(name: str, modules: Iterable[str]) -> None:
+    if absent := missing(modules):
+        raise ModelUnusable(
+            f"{name} runs on this computer and needs {', '.join(absent)}. {HOW_TO_INSTALL} "
+            "Or name a hosted model under [models] in diary.toml."
+        )

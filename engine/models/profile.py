@@ -1,0 +1,84 @@
+"""What is known about one model: the catalogue's facts, then the owner's overrides."""
+
+import difflib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Literal
+
+from engine.models.catalogue import catalogue
+from engine.models.errors import ModelUnusable
+from engine.models.settings import Price, ProviderSettings
+
+
+@dataclass(frozen=True)
+class Profile:
+    """The defaults describe an OpenAI-compatible server that we know nothing about."""
+
+    provider: str
+    model: str
+    back_end: Literal["openai", "groq", "local"] = "openai"
+    base_url: str | None = None
+    api_key_env: str | None = None
+    context_tokens: int = 8192
+    concurrency: int = 1
+    tools: bool = True
+    web_search: bool = False
+    cap_field: str = "max_tokens"
+    sampling: bool = True  # takes a temperature and a seed
+    schema: Literal["shown", "hidden", "ignored"] = "hidden"  # hidden: enforced, but the model never sees it
+    reasoning_effort: str | None = None
+    reasoning_tokens: int = 4000
+    free: bool = False
+    price: Price | None = None
+    processor: str | None = None  # a repository to take the image processor from, in place of the model's
+    download_gb: float | None = None
+    problem: str | None = None  # why the settings cannot work
+
+    @property
+    def name(self) -> str:
+        return f"{self.provider}:{self.model}"
+
+    @property
+    def reasoning_room(self) -> int:
+        """Tokens added to the output cap, which reasoning spends too."""
+        return min(self.reasoning_tokens, self.context_tokens // 4)
+
+    def key_from(self, env: Mapping[str, str]) -> str:
+        return env.get(self.api_key_env, "").strip() if self.api_key_env else ""
+
+    def check(self, key: str) -> None:
+        if self.problem:
+            raise ModelUnusable(self.problem)
+        if self.api_key_env and not key:
+            raise ModelUnusable(
+                f"{self.name} needs a key. Set {self.api_key_env} in the environment or in the diary's .env."
+            )
+        if not (key.isascii() and key.isprintable()):
+            raise ModelUnusable(f"{self.api_key_env} holds characters that no key has. Copy the key again.")
+
+
+def profile_of(name: str, providers: Mapping[str, ProviderSettings]) -> Profile:
+    provider, _, model = (part.strip() for part in name.partition(":"))
+    provider = provider.lower()
+    built_in = catalogue()["providers"]
+    tables = {table.lower(): settings for table, settings in providers.items()}
+
+    facts = dict(built_in.get(provider, {}))
+    for pattern, quirks in catalogue()["models"].items():
+        if fnmatchcase(f"{provider}:{model}".lower(), pattern.lower()):
+            facts |= quirks
+    if (table := tables.get(provider)) is not None:
+        facts |= table.model_dump(exclude_none=True, exclude={"prices"})
+        facts["price"] = {name.lower(): price for name, price in table.prices.items()}.get(model.lower())
+
+    if not model:
+        facts["problem"] = f'"{name}" does not name a model. Write it as provider:model.'
+    elif provider not in built_in and not facts.get("base_url"):
+        nearest = difflib.get_close_matches(provider, sorted({*built_in, *tables} - {provider}), n=1)
+        facts["problem"] = (
+            f'{name} names the provider "{provider}", which has no address. '
+            + (f'Did you mean "{nearest[0]}"? ' if nearest else "")
+            + f"Set base_url under [providers.{provider}] in diary.toml, or use one of {', '.join(built_in)}."
+        )
+    return Profile(provider=provider, model=model, **facts)

@@ -1,0 +1,136 @@
+"""A provider's server, reached through its SDK, with one backoff for all threads."""
+
+import json
+import logging
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from importlib import import_module
+from typing import Any, Protocol
+
+from engine.models.errors import BadReply, ModelUnavailable
+from engine.models.profile import Profile
+from engine.models.refusals import Refusal
+
+log = logging.getLogger(__name__)
+
+# On a free tier, waiting out the minute's allowance is routine, so it gets more tries than an outage.
+RATE_LIMIT_TRIES = 8
+OUTAGE_TRIES = 4
+LONGEST_WAIT_SECONDS = 120  # a longer wait means that the day's allowance is spent
+CONNECT_SECONDS = 10
+REPLY_SECONDS = 600  # a small computer can take minutes over one image
+MAX_RESPONSE_BYTES = 16_000_000
+
+
+class Clock(Protocol):
+    def monotonic(self) -> float: ...
+
+    def time(self) -> float: ...
+
+    def sleep(self, seconds: float, /) -> None: ...
+
+
+class Service:
+    def __init__(self, profile: Profile, key: str, *, http_client: Any = None, clock: Clock = time) -> None:
+        self.profile = profile
+        self._key = key
+        self._http_client = http_client
+        self._clock = clock
+        self._lock = threading.Lock()
+        self._client: Any = None
+        self._resume_at = float("-inf")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Service, (self.profile, self._key)
+
+    def check(self) -> None:
+        self.profile.check(self._key)
+
+    def chat(self, body: dict[str, Any]) -> bytes:
+        return self._send(lambda client: client.chat.completions.with_raw_response.create(**body))
+
+    def embeddings(self, body: dict[str, Any]) -> bytes:
+        return self._send(lambda client: client.embeddings.with_raw_response.create(**body))
+
+    def _send(self, call: Callable[[Any], Any]) -> bytes:
+        """Returns the response's body. Raises the Refusal that waiting did not or would not cure."""
+        self.check()
+        tries: Counter[bool] = Counter()
+        while True:
+            while (remaining := self._resume_at - self._clock.monotonic()) > 0:
+                self._clock.sleep(remaining)
+            outcome = self._try(call)
+            if isinstance(outcome, bytes):
+                return outcome
+            limited = outcome.status == 429
+            tries[limited] += 1
+            wait = 2.0 ** (tries[limited] - 1) if outcome.retry_after is None else outcome.retry_after
+            if (
+                not isinstance(outcome.error(self.profile, images=True), ModelUnavailable)
+                or tries[limited] >= (RATE_LIMIT_TRIES if limited else OUTAGE_TRIES)
+                or wait > LONGEST_WAIT_SECONDS
+            ):
+                raise outcome
+            state = "is over its rate limit" if limited else "is not answering"
+            log.info("%s %s; trying again in %.0f s", self.profile.name, state, wait)
+            with self._lock:
+                self._resume_at = max(self._resume_at, self._clock.monotonic() + wait)
+
+    def _try(self, call: Callable[[Any], Any]) -> bytes | Refusal:
+        # Returned, not raised: an SDK's exception holds the request and its key, so it must not be chained.
+        sdk = import_module(self.profile.back_end)
+        try:
+            response = call(self._connect(sdk)).http_response
+        except sdk.APIStatusError as error:
+            response = error.response
+        except sdk.APIConnectionError as error:
+            return Refusal(None, self._clean(error.__cause__ or error) or "timed out")
+        if len(response.content) > MAX_RESPONSE_BYTES:
+            raise BadReply(f"{self.profile.name} sent more than {MAX_RESPONSE_BYTES:,} bytes.")
+        return self._refusal_in(response) or bytes(response.content)
+
+    def _connect(self, sdk: Any) -> Any:
+        with self._lock:
+            if self._client is None:
+                base_url = self.profile.base_url or ""
+                groq = self.profile.back_end == "groq"
+                self._client = (sdk.Groq if groq else sdk.OpenAI)(
+                    base_url=base_url.removesuffix("/openai/v1") if groq else base_url,
+                    api_key=self._key or "none",  # without one, the SDK would send its own provider's key
+                    max_retries=0,
+                    timeout=sdk.Timeout(REPLY_SECONDS, connect=CONNECT_SECONDS),
+                    http_client=self._http_client,
+                )
+            return self._client
+
+    def _refusal_in(self, response: Any) -> Refusal | None:
+        error = None
+        with suppress(ValueError, AttributeError, RecursionError):
+            error = json.loads(response.content).get("error")
+        if response.is_success and not error:
+            return None
+        details = error if isinstance(error, dict) else {"message": error or response.text}
+        status = response.status_code
+        if response.is_success:  # OpenRouter reports an upstream failure inside a 200
+            status = details["code"] if isinstance(details.get("code"), int) else 502
+        return Refusal(
+            status,
+            reason=self._clean(details.get("message") or ""),
+            code=self._clean(" ".join(str(details.get(part) or "") for part in ("code", "type", "param"))),
+            retry_after=self._seconds_in(response.headers.get("retry-after", "")),
+        )
+
+    def _seconds_in(self, retry_after: str) -> float | None:
+        with suppress(ValueError):
+            return max(0.0, float(retry_after))
+        with suppress(ValueError, OverflowError):
+            return max(0.0, parsedate_to_datetime(retry_after).timestamp() - self._clock.time())
+        return None
+
+    def _clean(self, said: object) -> str:
+        text = str(said).replace(self._key, "[key]") if self._key else str(said)
+        return " ".join("".join(c if c.isprintable() else " " for c in text[:500]).split())
