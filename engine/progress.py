@@ -1,0 +1,27 @@
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+from tqdm import tqdm
+
+T = TypeVar("T")
+
+
+class Reporter:
+    """Tells the owner how long work is going, on standard error."""
+
+    def note(self, message: str) -> None:
+        tqdm.write(message, file=sys.stderr)
+
+    def warn(self, message: str) -> None:
+        self.note(f"Warning: {message}")
+
+    def track(self, items: Iterable[T], label: str, total: int) -> Iterator[T]:
+        """A bar on a terminal; elsewhere, about ten plain lines."""
+        if total and sys.stderr.isatty():
+            yield from tqdm(items, desc=label, total=total, unit="", leave=False)
+            return
+        for done, item in enumerate(items, 1):
+            yield item
+            if done == total or done % max(1, total // 10) == 0:
+                self.note(f"{label}: {done} of {total}")

@@ -1,0 +1,221 @@
+"""The event log of one diary folder."""
+
+import json
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Self, TypeVar, cast
+
+from filelock import FileLock
+from sqlite_utils import Database
+
+import events.projections  # noqa: F401  Registers every event type and projection.
+from events import schema
+from events.errors import DamagedDiary, WatchbookError
+from events.event import Event, NewEvent
+from events.media import MediaStore
+from events.payload import Payload, decode, encode, text_hash
+from events.projection import Projector, fingerprint, sql_value
+from events.times import stamp, utc_now
+
+P = TypeVar("P", bound=Payload)
+Row = dict[str, Any]
+
+COLUMNS = ("position", "type", "version", "branch", "key", "occurred_at", "recorded_at", "causes", "payload")
+_PAGE = 1000
+
+
+def chain_digest(previous: str, row: Row) -> str:
+    """Ties an event to all before it, so that `verify` notices one that was edited or removed."""
+    return text_hash(json.dumps([previous, *(row[column] for column in COLUMNS)]))[:16]
+
+
+def _connect(path: Path, mode: str) -> Database:
+    connection = sqlite3.connect(
+        f"{path.as_uri()}?mode={mode}", uri=True, timeout=60, isolation_level=None, check_same_thread=False
+    )
+    return Database(connection, execute_plugins=False)
+
+
+def _is_current(db: Database) -> bool:
+    if not schema.is_created(db):
+        return False
+    return db.execute("SELECT fingerprint FROM projection_schema").fetchall() == [(fingerprint(),)]
+
+
+class Log:
+    """Safe to share between threads. Any number of processes may hold one on the same folder."""
+
+    def __init__(
+        self, folder: Path, *, read_only: bool = False, clock: Callable[[], datetime] = utc_now
+    ) -> None:
+        self.folder = folder.resolve()
+        self.path = self.folder / "diary.db"
+        self.media = MediaStore(self.folder)
+        self.clock = clock
+        self._read_only = read_only
+        self._thread_lock = threading.RLock()
+        self._file_lock = FileLock(self.folder / ".write.lock", thread_local=False)
+        current = self._inspect()
+        if read_only and not current:
+            Log(folder).close()
+        self.db = _connect(self.path, "ro" if read_only else "rwc")
+        self._projector = Projector(self.db)
+        if not read_only:
+            self.db.execute("PRAGMA synchronous = FULL")
+            if not current:
+                self._prepare()
+
+    def _inspect(self) -> bool:
+        # Read-only, so that a diary which we must refuse is left exactly as it was.
+        if not self.path.exists():
+            return False
+        try:
+            with closing(_connect(self.path, "ro")) as db:
+                return _is_current(db)
+        except sqlite3.DatabaseError as error:
+            raise DamagedDiary(f"{self.path} cannot be read ({error}). Restore it from a backup.") from error
+
+    def _prepare(self) -> None:
+        with self._file_lock:
+            self.db.enable_wal()
+            with self.transaction():
+                if not schema.is_created(self.db):
+                    schema.create(self.db)
+                if not _is_current(self.db):
+                    self.rebuild()
+
+    def close(self) -> None:
+        with self._thread_lock:
+            if self._read_only:
+                self.db.close()
+            else:
+                with self._file_lock:  # the last connection to close checkpoints
+                    self.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Holds the write lock, so state read inside stays true until the appends commit. Call no model here."""
+        if self._read_only:
+            raise RuntimeError("this log was opened read-only")
+        try:
+            with self._thread_lock, self._file_lock, self.db.atomic():
+                yield
+        except sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY")):
+                raise
+            raise WatchbookError(
+                f"Cannot write to {self.path}: {error}. Check the disk, then run this again."
+            ) from error
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Reads inside see one state of the log, and block no writer."""
+        with self._thread_lock, self.db.atomic():
+            yield
+
+    def append(self, new: NewEvent) -> Event[Payload]:
+        """Returns the stored event: the earlier one, if its key was already there."""
+        if new.payload.on_branch != (new.branch is not None):
+            raise ValueError(
+                f"{new.payload.type} {'needs a' if new.payload.on_branch else 'takes no'} branch"
+            )
+        with self.transaction():
+            if new.key is not None and (earlier := self.find(new.key)):
+                return earlier
+            for image in new.payload.images():
+                if not self.media.path(image).exists():
+                    raise ValueError(f"image {image} must be stored before the event that names it")
+            last = self.one("SELECT position, digest FROM events ORDER BY position DESC LIMIT 1")
+            position, previous = (last["position"] + 1, last["digest"]) if last else (1, "")
+            if not all(0 < cause < position for cause in new.causes):
+                raise ValueError(f"causes {new.causes} are not all earlier events")
+            payload, texts = encode(new.payload)
+            row = {
+                "position": position,
+                "type": new.payload.type,
+                "version": new.payload.version(),
+                "branch": new.branch,
+                "key": new.key,
+                "occurred_at": stamp(new.occurred_at),
+                "recorded_at": stamp(self.clock()),
+                "causes": json.dumps(sorted(set(new.causes))),
+                "payload": payload,
+            }
+            self.db.conn.executemany("INSERT OR IGNORE INTO texts VALUES (?, ?)", texts.items())
+            self.db.execute(
+                "INSERT INTO events VALUES (?,?,?,?,?,?,?,?,?,?)",
+                [*row.values(), chain_digest(previous, row)],
+            )
+            # Projecting the stored form, as `rebuild` does, is what makes the two agree.
+            event = self.decode(row)
+            self._projector.apply(event)
+            return event
+
+    def rebuild(self) -> None:
+        """Recomputes every projection, in one transaction."""
+        with self.transaction():
+            self._projector.project_afresh(self.read())
+            self.db.execute("DELETE FROM projection_schema")
+            self.db.execute("INSERT INTO projection_schema VALUES (?)", [fingerprint()])
+
+    def query(self, sql: str, *parameters: Any) -> list[Row]:
+        """Parameters may be datetimes, and lists for `json_each(?)`."""
+        with self._thread_lock:
+            return list(self.db.query(sql, [sql_value(value) for value in parameters]))
+
+    def one(self, sql: str, *parameters: Any) -> Row | None:
+        return next(iter(self.query(sql, *parameters)), None)
+
+    def head(self) -> int:
+        """The position of the last event, or 0."""
+        return int(self.query("SELECT coalesce(max(position), 0) AS head FROM events")[0]["head"])
+
+    def find(self, key: str) -> Event[Payload] | None:
+        row = self.one("SELECT * FROM events WHERE key = ?", key)
+        return self.decode(row) if row else None
+
+    def get(self, position: int, payload_type: type[P]) -> Event[P]:
+        row = self.one("SELECT * FROM events WHERE position = ?", position)
+        event = self.decode(row) if row else None
+        if event is None or not isinstance(event.payload, payload_type):
+            raise LookupError(f"event {position} is not a {payload_type.__name__}")
+        return cast(Event[P], event)
+
+    def rows(self, types: Sequence[str] = (), after: int = 0) -> Iterator[Row]:
+        """Stored events in order, a page at a time."""
+        of_type = "AND +type IN (SELECT value FROM json_each(?))" if types else ""
+        sql = f"SELECT * FROM events WHERE position > ? {of_type} ORDER BY position LIMIT {_PAGE}"
+        while page := self.query(sql, after, *([list(types)] if types else [])):
+            yield from page
+            after = page[-1]["position"]
+
+    def read(self, types: Sequence[str] = (), after: int = 0) -> Iterator[Event[Payload]]:
+        return map(self.decode, self.rows(types, after))
+
+    def decode(self, row: Row) -> Event[Payload]:
+        return Event(
+            position=row["position"],
+            payload=decode(row["type"], row["version"], row["payload"], self._text),
+            occurred_at=datetime.fromisoformat(row["occurred_at"]),
+            recorded_at=datetime.fromisoformat(row["recorded_at"]),
+            key=row["key"],
+            branch=row["branch"],
+            causes=tuple(json.loads(row["causes"])),
+        )
+
+    def _text(self, digest: str) -> str:
+        with self._thread_lock:
+            found = self.db.conn.execute("SELECT body FROM texts WHERE hash = ?", [digest]).fetchone()
+        if found is None:
+            raise DamagedDiary(f"Text {digest} is missing from {self.path}. Restore it from a backup.")
+        return found[0] or ""  # an erased text reads as empty

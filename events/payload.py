@@ -1,0 +1,101 @@
+"""Typed, versioned payloads, and their stored form, in which free text is replaced by its hash."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
+from typing import Annotated, Any, ClassVar
+
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    PlainSerializer,
+    SerializationInfo,
+)
+
+from events.errors import NewerDiary
+
+TEXT_MARK = "$text"
+Upgrade = Callable[[dict[str, Any]], dict[str, Any]]
+
+
+def text_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def _storable(text: object) -> object:
+    # Models and file names can yield NULs and lone surrogates, which SQLite cannot hold as text.
+    return text.encode(errors="replace").decode().replace("\0", "") if isinstance(text, str) else text
+
+
+def _by_hash(text: str, info: SerializationInfo) -> Any:
+    if info.context is None:
+        return text
+    digest = text_hash(text)
+    info.context[digest] = text
+    return {TEXT_MARK: digest}
+
+
+def _in_utc(moment: datetime) -> datetime:
+    return moment.astimezone(UTC)
+
+
+Text = Annotated[str, BeforeValidator(_storable), PlainSerializer(_by_hash)]
+Moment = Annotated[AwareDatetime, AfterValidator(_in_utc)]
+
+
+class Record(BaseModel):
+    """A payload, or a part of one."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+class Payload(Record):
+    """Subclass with `type=` to register an event type.
+
+    `upgrades[n]` turns a stored payload of version n + 1 into the next version. To change a payload's
+    shape, append one; stored events are upgraded as they are read, and never rewritten.
+    """
+
+    type: ClassVar[str]
+    on_branch: ClassVar[bool]
+    upgrades: ClassVar[tuple[Upgrade, ...]] = ()
+
+    def __init_subclass__(cls, *, type: str, on_branch: bool = False) -> None:
+        super().__init_subclass__()
+        cls.type, cls.on_branch = type, on_branch
+        PAYLOAD_TYPES[type] = cls
+
+    @classmethod
+    def version(cls) -> int:
+        return len(cls.upgrades) + 1
+
+    def images(self) -> list[str]:
+        """The hashes of the images that this event brings into the diary."""
+        return []
+
+
+PAYLOAD_TYPES: dict[str, type[Payload]] = {}
+
+
+def encode(payload: Payload) -> tuple[str, dict[str, str]]:
+    """The stored JSON, and the texts that it names, by hash."""
+    texts: dict[str, str] = {}
+    return payload.model_dump_json(context=texts), texts
+
+
+def decode(type: str, version: int, stored: str, text_of: Callable[[str], str]) -> Payload:
+    payload_type = PAYLOAD_TYPES.get(type)
+    if payload_type is None or version > payload_type.version():
+        raise NewerDiary(f"It holds a {type} event of version {version}")
+
+    def with_text(part: Mapping[str, Any]) -> Any:
+        return text_of(part[TEXT_MARK]) if TEXT_MARK in part else part
+
+    fields = json.loads(stored, object_hook=with_text)
+    for upgrade in payload_type.upgrades[version - 1 :]:
+        fields = upgrade(fields)
+    return payload_type.model_validate(fields)

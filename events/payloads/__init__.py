@@ -1,0 +1,1 @@
+"""The event types, by subject. docs/events.md is their reference."""

@@ -1,0 +1,59 @@
+"""Outside answers and failures."""
+
+from decimal import Decimal
+from typing import Literal
+
+from events.payload import Payload, Record, Text
+
+
+class RecordedToolCall(Record):
+    id: str
+    name: Text
+    arguments: Text
+
+
+class RecordedMessage(Record):
+    role: Literal["system", "user", "assistant", "tool"]
+    content: Text
+    images: list[str] = []
+    tool_calls: list[RecordedToolCall] = []
+    tool_call_id: str | None = None
+
+
+class RecordedReply(Record):
+    text: Text
+    finish: Literal["stop", "length", "tool_calls", "filtered"]
+    tool_calls: list[RecordedToolCall] = []
+    reasoning: Text = ""
+    web_results: Text = ""
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+
+
+class ModelCalled(Payload, type="model.called"):
+    """One request and its reply, or the reason that the provider rejected what the model generated.
+
+    It is shared, as the reply cache serves every branch; `for_branch` says who pays.
+    """
+
+    model: str
+    purpose: str
+    for_branch: str | None
+    request_hash: str
+    messages: list[RecordedMessage]
+    options: Text  # JSON: token limit, temperature, seed, schema and tools
+    reply: RecordedReply | None
+    rejection: Literal["bad_reply", "tool_use_failed"] | None = None
+    reason: Text = ""
+    seconds: float
+    cost: Decimal | None  # US dollars; None when the price is unknown
+
+
+class StepFailed(Payload, type="step.failed"):
+    """A job was not done. `answered` is true when the model answered, but with nothing usable."""
+
+    step: str
+    job: str
+    for_branch: str | None = None
+    reason: Text
+    answered: bool = False

@@ -1,0 +1,51 @@
+"""Context, entries and their aftermath. Each occurs at the entry's time."""
+
+from events.payload import Moment, Payload, Record, Text
+
+
+class ContextRecorded(Payload, type="context.recorded"):
+    """The world at one moment: `text` as the prompt gets it, the `facts` (JSON) behind it, and the seed."""
+
+    text: Text
+    facts: Text
+    seed: int
+
+
+class ToldFrame(Record):
+    frame: int
+    description: int  # the position of the description that was current
+
+
+class EntryWritten(Payload, type="entry.written", on_branch=True):
+    """An entry about the interval from `start` to `end`. A higher revision replaces a lower one."""
+
+    number: int
+    revision: int
+    start: Moment
+    end: Moment
+    title: Text
+    text: Text
+    trigger: Text
+    model: str
+    frames: list[ToldFrame]
+    photo: int | None  # a frame; it stands unless reflection picks another
+    context: int
+    telling: int
+    recalled: list[int] = []  # the numbers of the entries that the writer was shown
+
+
+class EntryReflected(Payload, type="entry.reflected", on_branch=True):
+    """The mood and photo of the entry written at position `entry`."""
+
+    entry: int
+    mood: Text | None
+    photo: int | None
+
+
+class MemorySummarised(Payload, type="memory.summarised", on_branch=True):
+    """What to remember of an entry. Only `seen`, which comes from descriptions, is evidence."""
+
+    entry: int
+    seen: Text
+    said: Text
+    tone: Text

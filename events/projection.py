@@ -1,0 +1,137 @@
+"""The machinery of projections. The projections themselves are in `events.projections`."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from typing import Any, TypeVar
+
+from sqlite_utils import Database
+
+from events.event import Event
+from events.payload import Payload, text_hash
+from events.times import stamp
+
+# Raise this when a handler changes what it writes but no table changes shape. Diaries then rebuild on opening.
+HANDLERS_VERSION = 1
+
+PROSE = "PROSE"  # a column type: the table holds the hash, and its view shows the text
+_VERSION_COLUMNS = {"branch": "TEXT", "story_time": "TEXT", "position": "INTEGER", "removed": "INTEGER"}
+
+P = TypeVar("P", bound=Payload)
+Handler = Callable[["Projector", Event[P]], None]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Stored as NAME_rows and read through the view NAME. Its key is the column `id`.
+
+    A versioned table is only ever added to: each row is a version of `id` on a branch, from a story time.
+    `events.story.Story` reads those.
+    """
+
+    name: str
+    columns: Mapping[str, str]
+    indexes: Sequence[str] = ()
+    versioned: bool = False
+
+    def __post_init__(self) -> None:
+        TABLES[self.name] = self
+
+    @property
+    def stored(self) -> str:
+        return f"{self.name}_rows"
+
+    @property
+    def key(self) -> str:
+        return "id, story_time, position" if self.versioned else "id"
+
+    def statements(self) -> list[str]:
+        columns = {**self.columns, **(_VERSION_COLUMNS if self.versioned else {})}
+        stored = ", ".join(f'"{name}" {"TEXT" if kind == PROSE else kind}' for name, kind in columns.items())
+        shown = ", ".join(
+            f'(SELECT body FROM texts WHERE hash = r."{name}") AS "{name}"' if kind == PROSE else f'"{name}"'
+            for name, kind in columns.items()
+        )
+        return [
+            f"CREATE TABLE {self.stored} ({stored}, PRIMARY KEY ({self.key}))",
+            *(f"CREATE INDEX {self.name}_{n} ON {self.stored} {on}" for n, on in enumerate(self.indexes)),
+            f"CREATE VIEW {self.name} AS SELECT {shown} FROM {self.stored} r",
+        ]
+
+
+TABLES: dict[str, Table] = {}
+_HANDLERS: dict[type[Payload], list[Handler[Any]]] = defaultdict(list)
+
+
+def projects(payload_type: type[P]) -> Callable[[Handler[P]], Handler[P]]:
+    """Registers a handler. It may use its event and the stored tables: no clock, network or model."""
+
+    def register(handler: Handler[P]) -> Handler[P]:
+        _HANDLERS[payload_type].append(handler)
+        return handler
+
+    return register
+
+
+def _statements() -> list[str]:
+    return [statement for name in sorted(TABLES) for statement in TABLES[name].statements()]
+
+
+def fingerprint() -> str:
+    return text_hash(json.dumps([HANDLERS_VERSION, _statements()]))
+
+
+def sql_value(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return stamp(value)
+    if isinstance(value, Decimal):
+        return str(value)
+    return json.dumps(value) if isinstance(value, list | tuple | dict) else value
+
+
+class Projector:
+    """Folds events into the tables of one database."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def apply(self, event: Event[Payload]) -> None:
+        for handler in _HANDLERS[type(event.payload)]:
+            handler(self, event)
+
+    def project_afresh(self, events: Iterable[Event[Payload]]) -> None:
+        for name in self._db.table_names():
+            if name.endswith("_rows"):
+                self._db.execute(f'DROP VIEW IF EXISTS "{name.removesuffix("_rows")}"')
+                self._db.execute(f'DROP TABLE "{name}"')
+        for statement in _statements():
+            self._db.execute(statement)
+        for event in events:
+            self.apply(event)
+
+    def execute(self, sql: str, *parameters: Any) -> list[Any]:
+        return self._db.conn.execute(sql, [sql_value(value) for value in parameters]).fetchall()
+
+    def put(self, table: Table, **values: Any) -> None:
+        names = ", ".join(f'"{name}"' for name in values)
+        slots = ", ".join("?" * len(values))
+        self.execute(f"REPLACE INTO {table.stored} ({names}) VALUES ({slots})", *self._hashed(table, values))
+
+    def update(self, table: Table, id: Any, **values: Any) -> None:
+        changes = ", ".join(f'"{name}" = ?' for name in values)
+        self.execute(f"UPDATE {table.stored} SET {changes} WHERE id = ?", *self._hashed(table, values), id)
+
+    def put_version(self, table: Table, event: Event[Payload], **values: Any) -> None:
+        """A version on the event's branch (on all, for a shared fact), from the time that it occurred."""
+        version = {"branch": event.branch, "story_time": event.occurred_at, "removed": False}
+        self.put(table, **{**version, **values}, position=event.position)
+
+    @staticmethod
+    def _hashed(table: Table, values: Mapping[str, Any]) -> list[Any]:
+        return [
+            text_hash(value) if value is not None and table.columns.get(name) == PROSE else value
+            for name, value in values.items()
+        ]

@@ -1,0 +1,59 @@
+from events.event import Event
+from events.payloads.calls import ModelCalled, StepFailed
+from events.projection import PROSE, Projector, Table, projects
+
+MODEL_CALLS = Table(
+    "model_calls",
+    {
+        "id": "INTEGER",
+        "time": "TEXT",
+        "model": "TEXT",
+        "purpose": "TEXT",
+        "branch": "TEXT",
+        "request_hash": "TEXT",
+        "input_tokens": "INTEGER",
+        "output_tokens": "INTEGER",
+        "seconds": "REAL",
+        "cost": "TEXT",
+    },
+    indexes=["(request_hash)", "(time)"],
+)
+FAILURES = Table(
+    "failures",
+    {
+        "id": "INTEGER",
+        "time": "TEXT",
+        "step": "TEXT",
+        "job": "TEXT",
+        "branch": "TEXT",
+        "reason": PROSE,
+        "answered": "INTEGER",
+    },
+    indexes=["(job)"],
+)
+
+
+@projects(ModelCalled)
+def _called(tables: Projector, event: Event[ModelCalled]) -> None:
+    call = event.payload
+    tables.put(
+        MODEL_CALLS,
+        id=event.position,
+        time=event.occurred_at,
+        model=call.model,
+        purpose=call.purpose,
+        branch=call.for_branch,
+        request_hash=call.request_hash,
+        input_tokens=call.reply.input_tokens if call.reply else None,
+        output_tokens=call.reply.output_tokens if call.reply else None,
+        seconds=call.seconds,
+        cost=call.cost,
+    )
+
+
+@projects(StepFailed)
+def _failed(tables: Projector, event: Event[StepFailed]) -> None:
+    failure = event.payload.model_dump()
+    tables.put(
+        FAILURES, id=event.position, time=event.occurred_at, branch=failure.pop("for_branch"), **failure
+    )

@@ -1,0 +1,16 @@
+from events.event import Event
+from events.payloads.seeing import FrameDescribed
+from events.projection import PROSE, Projector, Table, projects
+from events.projections.frames import FRAMES
+
+DESCRIPTIONS = Table(
+    "descriptions",
+    {"id": "INTEGER", "frame": "INTEGER", "text": PROSE, "model": "TEXT", "reused_from": "INTEGER"},
+    indexes=["(frame)"],
+)
+
+
+@projects(FrameDescribed)
+def _described(tables: Projector, event: Event[FrameDescribed]) -> None:
+    tables.put(DESCRIPTIONS, id=event.position, **event.payload.model_dump())
+    tables.update(FRAMES, event.payload.frame, description_id=event.position)

@@ -1,0 +1,71 @@
+from events.event import Event
+from events.payloads.footage import FootageScanned, FootageSkipped, FrameCaptured, FramesChosen
+from events.projection import PROSE, Projector, Table, projects
+
+FOOTAGE = Table(
+    "footage",
+    {
+        "id": "INTEGER",
+        "fingerprint": "TEXT",
+        "path": PROSE,
+        "started_at": "TEXT",
+        "time_source": "TEXT",
+        "duration": "REAL",
+        "activity": "TEXT",
+    },
+    indexes=["(fingerprint)", "(started_at)"],
+)
+SKIPPED_FOOTAGE = Table("skipped_footage", {"id": "TEXT", "path": PROSE, "reason": PROSE})
+FRAMES = Table(
+    "frames",
+    {
+        "id": "INTEGER",
+        "time": "TEXT",
+        "image": "TEXT",
+        "width": "INTEGER",
+        "height": "INTEGER",
+        "role": "TEXT",
+        "footage": "INTEGER",
+        "offset": "REAL",
+        "score": "REAL",
+        "signature": "TEXT",
+        "chosen": "INTEGER",  # NULL until considered
+        "withdrawn": "INTEGER DEFAULT 0",
+        "description_id": "INTEGER",  # the current row of descriptions
+    },
+    indexes=["(time)", "(image)"],
+)
+
+
+@projects(FootageScanned)
+def _scanned(tables: Projector, event: Event[FootageScanned]) -> None:
+    scan = event.payload
+    tables.put(
+        FOOTAGE,
+        id=event.position,
+        fingerprint=scan.fingerprint,
+        path=scan.path,
+        started_at=event.occurred_at,
+        time_source=scan.time_source,
+        duration=scan.duration,
+        activity=[region.model_dump() for region in scan.activity],
+    )
+
+
+@projects(FootageSkipped)
+def _skipped(tables: Projector, event: Event[FootageSkipped]) -> None:
+    skip = event.payload
+    tables.put(SKIPPED_FOOTAGE, id=skip.fingerprint, path=skip.path, reason=skip.reason)
+
+
+@projects(FrameCaptured)
+def _captured(tables: Projector, event: Event[FrameCaptured]) -> None:
+    tables.put(FRAMES, id=event.position, time=event.occurred_at, **event.payload.model_dump())
+
+
+@projects(FramesChosen)
+def _chosen(tables: Projector, event: Event[FramesChosen]) -> None:
+    for frame in event.payload.chosen:
+        tables.update(FRAMES, frame, chosen=True)
+    for frame in event.payload.passed_over:
+        tables.update(FRAMES, frame, chosen=False)

@@ -1,0 +1,75 @@
+"""One branch as it stood at one time: the only way to read versioned rows."""
+
+from datetime import datetime
+from typing import Any
+
+from events.errors import WatchbookError
+from events.log import Log, Row
+from events.projection import Table
+from events.times import END, stamp
+
+MAIN = "main"
+
+
+def branch_names(log: Log) -> list[str]:
+    return [MAIN, *(row["id"] for row in log.query("SELECT id FROM branches ORDER BY position"))]
+
+
+def live_branch(log: Log) -> str:
+    """The branch that is published and carried on."""
+    row = log.one("SELECT branch FROM live_choices ORDER BY id DESC LIMIT 1")
+    return str(row["branch"]) if row else MAIN
+
+
+class Story:
+    """Sees the shared facts, the branch's own rows, and each ancestor's as they were at the fork."""
+
+    def __init__(self, log: Log, branch: str | None = None, at: datetime = END) -> None:
+        self.log = log
+        self.branch = branch or live_branch(log)
+        self.at = at
+        self._ancestors: list[tuple[str, str, int]] = []
+        name, before, up_to = self.branch, stamp(END), 2**62
+        while name != MAIN:
+            fork = log.one("SELECT * FROM branches WHERE id = ?", name)
+            if fork is None:
+                raise WatchbookError(
+                    f"There is no branch {name!r}. Branches: {', '.join(branch_names(log))}."
+                )
+            name, before, up_to = fork["parent"], min(before, fork["forked_at"]), min(up_to, fork["position"])
+            self._ancestors.append((name, before, up_to))
+
+    def _visible(self, row: str) -> tuple[str, list[Any]]:
+        inherited = f" OR ({row}.branch = ? AND {row}.story_time < ? AND {row}.position < ?)"
+        sql = (
+            f"{row}.story_time <= ? AND "
+            f"({row}.branch IS NULL OR {row}.branch = ?{inherited * len(self._ancestors)})"
+        )
+        return sql, [self.at, self.branch, *(part for ancestor in self._ancestors for part in ancestor)]
+
+    def rows(
+        self,
+        table: Table,
+        where: str = "1",
+        *parameters: Any,
+        columns: str = "*",
+        order: str = "story_time, position",
+        limit: int = -1,
+    ) -> list[Row]:
+        """The latest version of each id, where it meets the condition. In SQL the row is called `v`."""
+        visible, own = self._visible("v")
+        later_visible, later = self._visible("w")
+        return self.log.query(
+            f"""SELECT {columns} FROM {table.name} v
+                WHERE ({where}) AND NOT v.removed AND {visible} AND NOT EXISTS (
+                    SELECT 1 FROM {table.stored} w WHERE w.id = v.id AND {later_visible}
+                    AND (w.story_time, w.position) > (v.story_time, v.position))
+                ORDER BY {order} LIMIT ?""",
+            *parameters,
+            *own,
+            *later,
+            limit,
+        )
+
+    def row(self, table: Table, id: Any) -> Row | None:
+        return next(iter(self.rows(table, "id = ?", id)), None)
