@@ -1,0 +1,35 @@
+"""Loading from the Hugging Face hub or a folder: quietly, and with failures that say what to do."""
+
+import logging
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+import transformers
+from huggingface_hub.errors import HfHubHTTPError
+
+from engine.models.errors import ModelUnusable
+
+
+def best_device() -> str:
+    if torch.cuda.is_available():
+        return "cuda"
+    return "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+@contextmanager
+def loading(name: str) -> Iterator[None]:
+    transformers.logging.set_verbosity_error()
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    # This hides transformers' own bars and leaves the hub's download bars.
+    transformers.logging.set_tqdm_hook(lambda bar, args, options: bar(*args, **options | {"disable": True}))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except (OSError, ValueError, ImportError, RuntimeError, MemoryError, HfHubHTTPError) as error:
+        reason = " ".join(str(error).split())[:300] or type(error).__name__
+        raise ModelUnusable(
+            f"{name} could not be loaded. Check its name under [models] in diary.toml, that there is room for "
+            f"it, and, for a first run, that huggingface.co can be reached. The cause: {reason}"
+        ) from None
