@@ -104,7 +104,7 @@ class Log:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Holds the write lock, so state read inside stays true until the appends commit. Call no model here."""
+        """Holds the write lock: state read inside stays true until the commit. Call no model here."""
         if self._read_only:
             raise RuntimeError("this log was opened read-only")
         try:

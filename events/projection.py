@@ -14,7 +14,7 @@ from events.event import Event
 from events.payload import Payload, text_hash
 from events.times import stamp
 
-# Raise this when a handler changes what it writes but no table changes shape. Diaries then rebuild on opening.
+# Raise this when a handler changes what it writes, so that diaries rebuild as they open.
 HANDLERS_VERSION = 1
 
 PROSE = "PROSE"  # a column type: the table holds the hash, and its view shows the text

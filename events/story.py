@@ -22,14 +22,18 @@ def live_branch(log: Log) -> str:
 
 
 class Story:
-    """Sees the shared facts, the branch's own rows, and each ancestor's as they were at the fork."""
+    """Sees the shared facts, the branch's own rows, and each ancestor's as they were at the fork.
 
-    def __init__(self, log: Log, branch: str | None = None, at: datetime = END) -> None:
+    `at` is the last story time seen, and `up_to` the last log position.
+    """
+
+    def __init__(self, log: Log, branch: str | None = None, at: datetime = END, up_to: int = 2**62) -> None:
         self.log = log
         self.branch = branch or live_branch(log)
         self.at = at
+        self.up_to = up_to
         self._ancestors: list[tuple[str, str, int]] = []
-        name, before, up_to = self.branch, stamp(END), 2**62
+        name, before = self.branch, stamp(END)
         while name != MAIN:
             fork = log.one("SELECT * FROM branches WHERE id = ?", name)
             if fork is None:
@@ -39,13 +43,21 @@ class Story:
             name, before, up_to = fork["parent"], min(before, fork["forked_at"]), min(up_to, fork["position"])
             self._ancestors.append((name, before, up_to))
 
+    def until(self, at: datetime) -> "Story":
+        return Story(self.log, self.branch, min(at, self.at), self.up_to)
+
     def _visible(self, row: str) -> tuple[str, list[Any]]:
         inherited = f" OR ({row}.branch = ? AND {row}.story_time < ? AND {row}.position < ?)"
         sql = (
-            f"{row}.story_time <= ? AND "
+            f"{row}.story_time <= ? AND {row}.position <= ? AND "
             f"({row}.branch IS NULL OR {row}.branch = ?{inherited * len(self._ancestors)})"
         )
-        return sql, [self.at, self.branch, *(part for ancestor in self._ancestors for part in ancestor)]
+        return sql, [
+            self.at,
+            self.up_to,
+            self.branch,
+            *(part for ancestor in self._ancestors for part in ancestor),
+        ]
 
     def rows(
         self,

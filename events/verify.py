@@ -29,7 +29,7 @@ def _file_faults(log: Log) -> Iterator[str]:
     for (message,) in log.db.execute("PRAGMA integrity_check"):
         if message != "ok":
             yield f"diary.db is damaged: {message}"
-    if not {"events_refuse_update", "events_refuse_delete"} <= set(log.db["events"].triggers_dict):
+    if not {"events_refuse_update", "events_refuse_delete"} <= set(log.db.table("events").triggers_dict):
         yield "The triggers that keep events append-only have been removed."
 
 

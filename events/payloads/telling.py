@@ -34,6 +34,21 @@ class EntryWritten(Payload, type="entry.written", on_branch=True):
     recalled: list[int] = []  # the numbers of the entries that the writer was shown
 
 
+class EntryImported(Payload, type="entry.imported", on_branch=True):
+    """An entry from another journal. It has no frames behind it, so it is never evidence."""
+
+    number: int
+    title: Text
+    text: Text
+    mood: Text | None = None
+    trigger: Text = ""
+    tags: list[Text] = []
+    image: str | None = None
+
+    def images(self) -> list[str]:
+        return [self.image] if self.image else []
+
+
 class EntryReflected(Payload, type="entry.reflected", on_branch=True):
     """The mood and photo of the entry written at position `entry`."""
 
@@ -43,9 +58,8 @@ class EntryReflected(Payload, type="entry.reflected", on_branch=True):
 
 
 class MemorySummarised(Payload, type="memory.summarised", on_branch=True):
-    """What to remember of an entry. Only `seen`, which comes from descriptions, is evidence."""
+    """What an entry said, in short. It is no evidence: what was seen is recalled from descriptions."""
 
     entry: int
-    seen: Text
     said: Text
     tone: Text

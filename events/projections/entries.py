@@ -1,5 +1,11 @@
 from events.event import Event
-from events.payloads.telling import ContextRecorded, EntryReflected, EntryWritten, MemorySummarised
+from events.payloads.telling import (
+    ContextRecorded,
+    EntryImported,
+    EntryReflected,
+    EntryWritten,
+    MemorySummarised,
+)
 from events.projection import PROSE, Projector, Table, projects
 
 CONTEXTS = Table(
@@ -24,6 +30,7 @@ ENTRIES = Table(
         "trigger": PROSE,
         "model": "TEXT",
         "photo": "INTEGER",
+        "image": "TEXT",  # an imported entry's photo, which is no frame
         "context": "INTEGER",
         "telling": "INTEGER",
     },
@@ -39,7 +46,7 @@ TOLD = Table(
 )
 # These two are keyed by the position of one revision, so a new revision starts without them.
 REFLECTIONS = Table("reflections", {"id": "INTEGER", "mood": PROSE, "photo": "INTEGER"}, versioned=True)
-MEMORIES = Table("memories", {"id": "INTEGER", "seen": PROSE, "said": PROSE, "tone": PROSE}, versioned=True)
+MEMORIES = Table("memories", {"id": "INTEGER", "said": PROSE, "tone": PROSE}, versioned=True)
 
 
 @projects(ContextRecorded)
@@ -64,6 +71,15 @@ def _written(tables: Projector, event: Event[EntryWritten]) -> None:
         tables.put_version(TOLD, event, id=told.frame, entry=entry.number, description_id=told.description)
 
 
+@projects(EntryImported)
+def _imported(tables: Projector, event: Event[EntryImported]) -> None:
+    entry, moment = event.payload, event.occurred_at
+    fields = entry.model_dump(include=set(ENTRIES.columns))
+    tables.put(ENTRY_NUMBERS, id=entry.number, start=moment, end=moment)
+    tables.put_version(ENTRIES, event, id=entry.number, revision=1, start=moment, end=moment, **fields)
+    tables.put_version(REFLECTIONS, event, id=event.position, mood=entry.mood)
+
+
 @projects(EntryReflected)
 def _reflected(tables: Projector, event: Event[EntryReflected]) -> None:
     reflection = event.payload
@@ -73,4 +89,4 @@ def _reflected(tables: Projector, event: Event[EntryReflected]) -> None:
 @projects(MemorySummarised)
 def _summarised(tables: Projector, event: Event[MemorySummarised]) -> None:
     memory = event.payload
-    tables.put_version(MEMORIES, event, id=memory.entry, seen=memory.seen, said=memory.said, tone=memory.tone)
+    tables.put_version(MEMORIES, event, id=memory.entry, said=memory.said, tone=memory.tone)

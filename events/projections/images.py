@@ -1,12 +1,14 @@
 from events.event import Event
 from events.payload import Payload
 from events.payloads.footage import FrameCaptured
+from events.payloads.telling import EntryImported
 from events.projection import Projector, Table, projects
 
 IMAGES = Table("images", {"id": "TEXT", "deleted": "INTEGER"})
 
 
 @projects(FrameCaptured)
+@projects(EntryImported)
 def _stored(tables: Projector, event: Event[Payload]) -> None:
     for image in event.payload.images():
         tables.put(IMAGES, id=image, deleted=False)

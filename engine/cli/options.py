@@ -1,0 +1,50 @@
+"""Options and output that commands share."""
+
+import json
+import sys
+from datetime import datetime, time
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import click
+
+from events.errors import WatchbookError
+
+diary_option = click.option(
+    "--diary",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    envvar="WATCHBOOK_DIARY",
+    default=".",
+    help="The diary's folder. Default: $WATCHBOOK_DIARY, else the current folder.",
+)
+branch_option = click.option("--branch", help="The branch to use. Default: the live one.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def parse_time(text: str, zone: ZoneInfo, *, date_means: time = time.min) -> datetime:
+    """ISO 8601. Without an offset, it is the diary's local time."""
+    try:
+        moment = datetime.fromisoformat(text.strip().upper())
+    except ValueError:
+        raise WatchbookError(f"{text!r} is not a time. Write it as 2025-06-14 or 2025-06-14T15:30.") from None
+    if not 1900 <= moment.year <= 2999:
+        raise WatchbookError(f"{text!r} is outside the years 1900 to 2999.")
+    if len(text.strip()) <= len("2025-06-14"):
+        moment = datetime.combine(moment, date_means)
+    return moment if moment.tzinfo else moment.replace(tzinfo=zone)
+
+
+def print_json(value: Any) -> None:
+    click.echo(json.dumps(value, indent=2))
+
+
+def print_text(text: str) -> None:
+    """Drops control characters, so that a model's text cannot drive the terminal."""
+    shown = "".join(character for character in text if character in "\n\t" or not _is_control(character))
+    click.echo(shown.encode(sys.stdout.encoding or "utf-8", "replace"))
+
+
+def _is_control(character: str) -> bool:
+    return character < " " or "\x7f" <= character <= "\x9f"

@@ -1,0 +1,1 @@
+"""The world at the moment observed: calendar, sky, weather and news."""

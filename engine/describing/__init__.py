@@ -1,0 +1,1 @@
+"""Has the vision model say what is in each frame."""

@@ -1,0 +1,1 @@
+"""What the writer remembers, and how it is found again."""

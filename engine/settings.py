@@ -1,0 +1,59 @@
+"""The whole of diary.toml. Each area defines its own tables."""
+
+from typing import Any
+
+from pydantic import Field, field_validator
+
+from engine.capture.settings import FootageSettings
+from engine.context.settings import ContextSettings, PlaceSettings
+from engine.keyframes.settings import KeyframeSettings
+from engine.memory.settings import MemorySettings
+from engine.models.settings import ModelSettings, ProviderSettings
+from engine.presets import DEFAULT_PRESET, preset_named
+from engine.section import Section
+from engine.writing.settings import NarratorSettings, WritingSettings
+
+
+class CameraSettings(Section):
+    source: str = Field(default="", repr=False, description="The live camera. `replay` does not use it.")
+
+
+class SiteSettings(Section):
+    title: str = Field(default="Watchbook", description="The journal's name.")
+    tagline: str = Field(default="", description="A line shown under the name.")
+
+
+class Settings(Section):
+    preset: str = Field(default=DEFAULT_PRESET, description="The defaults and prompts to start from.")
+    place: PlaceSettings = Field(default_factory=PlaceSettings)
+    camera: CameraSettings = Field(default_factory=CameraSettings)
+    footage: FootageSettings = Field(default_factory=FootageSettings)
+    keyframes: KeyframeSettings = Field(default_factory=KeyframeSettings)
+    models: ModelSettings = Field(default_factory=ModelSettings)
+    providers: dict[str, ProviderSettings] = {}
+    context: ContextSettings = Field(default_factory=ContextSettings)
+    narrator: NarratorSettings = Field(default_factory=NarratorSettings)
+    writing: WritingSettings = Field(default_factory=WritingSettings)
+    memory: MemorySettings = Field(default_factory=MemorySettings)
+    site: SiteSettings = Field(default_factory=SiteSettings)
+
+    @field_validator("preset")
+    @classmethod
+    def _known_preset(cls, name: str) -> str:
+        return preset_named(name)
+
+    @field_validator("providers")
+    @classmethod
+    def _any_letter_case(cls, providers: dict[str, ProviderSettings]) -> dict[str, ProviderSettings]:
+        return {name.lower(): provider for name, provider in providers.items()}
+
+    def with_changes(self, changes: dict[str, Any]) -> "Settings":
+        return Settings.model_validate(overlay(self.model_dump(), changes))
+
+
+def overlay(base: dict[str, Any], top: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in top.items():
+        below = base.get(key)
+        merged[key] = overlay(below, value) if isinstance(value, dict) and isinstance(below, dict) else value
+    return merged

@@ -1,0 +1,1 @@
+"""Turns described frames into entries."""

@@ -1,0 +1,134 @@
+"""Entries and frames as readers should get them: withdrawals gone, and corrections in place."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from events.errors import WatchbookError
+from events.log import Log, Row
+from events.projections.entries import ENTRIES, REFLECTIONS, TOLD
+from events.story import Story
+
+# A condition on rows of ENTRIES, for queries that do not go through `entries`.
+STANDING = "v.position NOT IN (SELECT id FROM withdrawn_entries)"
+
+
+@dataclass(frozen=True)
+class Frame:
+    id: int
+    time: datetime
+    image: str
+    width: int
+    height: int
+    role: str
+    score: float
+    description: str
+    description_id: int
+    reused_from: int | None
+    corrected: bool
+
+
+@dataclass(frozen=True)
+class Entry:
+    number: int
+    branch: str  # the one it was read from, which may have inherited it
+    position: int
+    revision: int
+    time: datetime
+    start: datetime
+    end: datetime
+    title: str
+    text: str
+    mood: str | None
+    trigger: str
+    model: str | None  # None for an imported entry
+    image: str | None
+    photo: Frame | None
+
+    @property
+    def paragraphs(self) -> list[str]:
+        return [paragraph for paragraph in self.text.split("\n\n") if paragraph.strip()]
+
+
+def frames_described_by(log: Log, descriptions: Mapping[int, int]) -> list[Frame]:
+    """Frames in time order, given each one's description id."""
+    rows = log.query(
+        """SELECT f.id, f.time, f.image, f.width, f.height, f.role, f.score, d.id AS description_id,
+                  coalesce(c.text, d.text, '') AS description, d.reused_from, c.id IS NOT NULL AS corrected
+           FROM json_each(?) j CROSS JOIN descriptions d ON d.id = j.value JOIN frames f ON f.id = d.frame
+           LEFT JOIN corrections c ON c.id = f.id
+           WHERE NOT f.withdrawn ORDER BY f.time, f.id""",
+        list(descriptions.values()),
+    )
+    return [
+        Frame(**row | {"time": datetime.fromisoformat(row["time"]), "corrected": bool(row["corrected"])})
+        for row in rows
+    ]
+
+
+def described_frames(log: Log, start: datetime, end: datetime) -> list[Frame]:
+    """An interval's frames, with their newest descriptions."""
+    rows = log.query(
+        "SELECT id, description_id FROM frames WHERE time >= ? AND time < ? AND description_id", start, end
+    )
+    return frames_described_by(log, {row["id"]: row["description_id"] for row in rows})
+
+
+def frames_of(story: Story, number: int) -> list[Frame]:
+    """An entry's frames, with the descriptions that it used."""
+    told = story.rows(TOLD, "entry = ?", number)
+    return frames_described_by(story.log, {row["id"]: row["description_id"] for row in told})
+
+
+def entries(story: Story, where: str = "1", *parameters: Any, last: int | None = None) -> list[Entry]:
+    """In time order; with `last`, only that many from the end."""
+    rows = story.rows(
+        ENTRIES,
+        f"({where}) AND {STANDING}",
+        *parameters,
+        order="story_time DESC, id DESC",
+        limit=-1 if last is None else last,
+    )
+    return [_entry(story, row) for row in reversed(rows)]
+
+
+def entry_numbered(story: Story, number: int) -> Entry:
+    found = entries(story, "id = ?", number) if abs(number) < 2**63 else []
+    if not found:
+        raise WatchbookError(f"Branch {story.branch} has no entry {number}. `watchbook entries` lists them.")
+    return found[0]
+
+
+def number_for(log: Log, start: datetime, end: datetime) -> int:
+    """The number that an interval has on any branch, else a new one. Call it inside the transaction."""
+    row = log.one('SELECT id FROM entry_numbers WHERE "end" = ? AND start = ?', end, start)
+    return int(row["id"]) if row else next_number(log)
+
+
+def next_number(log: Log) -> int:
+    return int(log.query("SELECT coalesce(max(id), 0) + 1 AS number FROM entry_numbers")[0]["number"])
+
+
+def _entry(story: Story, row: Row) -> Entry:
+    reflection = story.row(REFLECTIONS, row["position"]) or {}
+    frames = {frame.id: frame for frame in frames_of(story, row["id"])}
+    # The pick may have been withdrawn since.
+    picks = [reflection.get("photo"), row["photo"], *frames]
+    photo = next((frames[pick] for pick in picks if pick in frames), None)
+    return Entry(
+        number=row["id"],
+        branch=story.branch,
+        position=row["position"],
+        revision=row["revision"],
+        time=datetime.fromisoformat(row["story_time"]),
+        start=datetime.fromisoformat(row["start"]),
+        end=datetime.fromisoformat(row["end"]),
+        title=row["title"] or "",
+        text=row["text"] or "",
+        mood=reflection.get("mood"),
+        trigger=row["trigger"] or "",
+        model=row["model"],
+        image=photo.image if photo else row["image"],
+        photo=photo,
+    )

@@ -1,0 +1,31 @@
+"""The owner talking back. All are shared facts."""
+
+from events.payload import Moment, Payload, Text
+
+
+class NoteLeft(Payload, type="note.left"):
+    """A note for the writer, which it sees from the story time `effective`."""
+
+    text: Text
+    effective: Moment
+
+
+class DescriptionCorrected(Payload, type="description.corrected"):
+    """The owner's description of these frames, which outranks every model's."""
+
+    frames: list[int]
+    text: Text
+
+
+class FrameWithdrawn(Payload, type="frame.withdrawn"):
+    """The frames leave every branch. The images in `deleted` leave the media store."""
+
+    frames: list[int]
+    deleted: list[str] = []
+
+
+class EntryWithdrawn(Payload, type="entry.withdrawn"):
+    """The entry's revisions, named by position, leave every branch that wrote or inherited them."""
+
+    revisions: list[int]
+    deleted: list[str] = []

@@ -1,0 +1,42 @@
+from events.event import Event
+from events.payloads.owner import DescriptionCorrected, EntryWithdrawn, FrameWithdrawn, NoteLeft
+from events.projection import PROSE, Projector, Table, projects
+from events.projections.frames import FRAMES
+from events.projections.images import IMAGES
+
+NOTES = Table("notes", {"id": "INTEGER", "text": PROSE}, indexes=["(story_time)"], versioned=True)
+# The id is the frame's.
+CORRECTIONS = Table("corrections", {"id": "INTEGER", "text": PROSE, "position": "INTEGER"})
+# The id is the position of one revision.
+WITHDRAWN_ENTRIES = Table("withdrawn_entries", {"id": "INTEGER"})
+
+
+@projects(NoteLeft)
+def _noted(tables: Projector, event: Event[NoteLeft]) -> None:
+    note = event.payload
+    tables.put_version(NOTES, event, id=event.position, text=note.text, story_time=note.effective)
+
+
+@projects(DescriptionCorrected)
+def _corrected(tables: Projector, event: Event[DescriptionCorrected]) -> None:
+    for frame in event.payload.frames:
+        tables.put(CORRECTIONS, id=frame, text=event.payload.text, position=event.position)
+
+
+@projects(FrameWithdrawn)
+def _frame_withdrawn(tables: Projector, event: Event[FrameWithdrawn]) -> None:
+    for frame in event.payload.frames:
+        tables.update(FRAMES, frame, withdrawn=True)
+
+
+@projects(EntryWithdrawn)
+def _entry_withdrawn(tables: Projector, event: Event[EntryWithdrawn]) -> None:
+    for revision in event.payload.revisions:
+        tables.put(WITHDRAWN_ENTRIES, id=revision)
+
+
+@projects(FrameWithdrawn)
+@projects(EntryWithdrawn)
+def _images_deleted(tables: Projector, event: Event[FrameWithdrawn | EntryWithdrawn]) -> None:
+    for image in event.payload.deleted:
+        tables.update(IMAGES, image, deleted=True)
