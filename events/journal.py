@@ -61,10 +61,9 @@ def frames_described_by(log: Log, descriptions: Mapping[int, int]) -> list[Frame
            WHERE NOT f.withdrawn ORDER BY f.time, f.id""",
         list(descriptions.values()),
     )
-    return [
-        Frame(**row | {"time": datetime.fromisoformat(row["time"]), "corrected": bool(row["corrected"])})
-        for row in rows
-    ]
+    for row in rows:
+        row.update(time=datetime.fromisoformat(row["time"]), corrected=bool(row["corrected"]))
+    return [Frame(**row) for row in rows]
 
 
 def described_frames(log: Log, start: datetime, end: datetime) -> list[Frame]:

@@ -191,6 +191,16 @@ class Log:
             raise LookupError(f"event {position} is not a {payload_type.__name__}")
         return cast(Event[P], event)
 
+    def is_erased(self, position: int) -> bool:
+        """Whether any of an event's text has been replaced by a tombstone."""
+        return bool(
+            self.one(
+                """SELECT 1 FROM events e, json_tree(e.payload) part JOIN texts ON hash = part.value
+                   WHERE position = ? AND part.key = '$text' AND body IS NULL""",
+                position,
+            )
+        )
+
     def rows(self, types: Sequence[str] = (), after: int = 0) -> Iterator[Row]:
         """Stored events in order, a page at a time."""
         of_type = "AND +type IN (SELECT value FROM json_each(?))" if types else ""

@@ -66,11 +66,12 @@ TABLES: dict[str, Table] = {}
 _HANDLERS: dict[type[Payload], list[Handler[Any]]] = defaultdict(list)
 
 
-def projects(payload_type: type[P]) -> Callable[[Handler[P]], Handler[P]]:
+def projects(*payload_types: type[P]) -> Callable[[Handler[P]], Handler[P]]:
     """Registers a handler. It may use its event and the stored tables: no clock, network or model."""
 
     def register(handler: Handler[P]) -> Handler[P]:
-        _HANDLERS[payload_type].append(handler)
+        for payload_type in payload_types:
+            _HANDLERS[payload_type].append(handler)
         return handler
 
     return register

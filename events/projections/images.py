@@ -7,8 +7,7 @@ from events.projection import Projector, Table, projects
 IMAGES = Table("images", {"id": "TEXT", "deleted": "INTEGER"})
 
 
-@projects(FrameCaptured)
-@projects(EntryImported)
+@projects(FrameCaptured, EntryImported)
 def _stored(tables: Projector, event: Event[Payload]) -> None:
     for image in event.payload.images():
         tables.put(IMAGES, id=image, deleted=False)

@@ -27,16 +27,16 @@ def _corrected(tables: Projector, event: Event[DescriptionCorrected]) -> None:
 def _frame_withdrawn(tables: Projector, event: Event[FrameWithdrawn]) -> None:
     for frame in event.payload.frames:
         tables.update(FRAMES, frame, withdrawn=True)
+    _mark_deleted(tables, event.payload.deleted)
 
 
 @projects(EntryWithdrawn)
 def _entry_withdrawn(tables: Projector, event: Event[EntryWithdrawn]) -> None:
     for revision in event.payload.revisions:
         tables.put(WITHDRAWN_ENTRIES, id=revision)
+    _mark_deleted(tables, event.payload.deleted)
 
 
-@projects(FrameWithdrawn)
-@projects(EntryWithdrawn)
-def _images_deleted(tables: Projector, event: Event[FrameWithdrawn | EntryWithdrawn]) -> None:
-    for image in event.payload.deleted:
+def _mark_deleted(tables: Projector, images: list[str]) -> None:
+    for image in images:
         tables.update(IMAGES, image, deleted=True)

@@ -1,0 +1,32 @@
+"""Has a cheap model distil an entry into 200 to 400 characters."""
+
+from engine.memory.memories import SUMMARY_LENGTH
+from engine.models.asking import ask
+from engine.models.interface import Message, Request
+from engine.models.recording import Caller
+from engine.models.replies import read_prose
+from engine.sentences import shorten, split_sentences
+from engine.telling import Telling
+from events.event import NewEvent
+from events.journal import Entry
+from events.payloads.telling import MemorySummarised
+
+_SHORTEST = 200
+_TOKENS = 110
+
+
+def summarise(caller: Caller, telling: Telling, entry: Entry) -> list[NewEvent]:
+    prompt = telling.render("summary.j2", entry=entry)
+    said = ask(caller, Request((Message("user", prompt),), _TOKENS), read_prose)
+    memory = MemorySummarised(entry=entry.position, said=fit_summary(said, entry.text), tone=entry.mood or "")
+    key = f"summary:{telling.branch}:{entry.position}"
+    return [NewEvent(memory, entry.time, key, telling.branch, [entry.position, *caller.calls])]
+
+
+def fit_summary(summary: str, entry_text: str) -> str:
+    """Models cannot count characters: a long summary is cut, and a short one filled out from the entry."""
+    summary = " ".join(summary.split())
+    for sentence in split_sentences(entry_text):
+        if len(summary) < _SHORTEST and sentence not in summary:
+            summary += f" {sentence}"
+    return shorten(summary, SUMMARY_LENGTH)

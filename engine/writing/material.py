@@ -1,0 +1,65 @@
+"""What one entry is written from."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from engine.context.snapshot import record_context
+from engine.diary import Diary
+from engine.telling import Telling
+from engine.writing.blocks import Interval
+from events.event import Event
+from events.journal import Entry, Frame, described_frames, frames_described_by, frames_of
+from events.log import Row
+from events.payload import text_hash
+from events.payloads.telling import ContextRecorded, EntryWritten
+from events.projections.entries import ENTRIES, TOLD
+from events.story import Story
+from events.times import stamp
+
+
+@dataclass(frozen=True)
+class Material:
+    interval: Interval
+    frames: list[Frame]
+    context: Event[ContextRecorded]
+    trigger: str
+
+    @property
+    def moment(self) -> datetime:
+        """The entry's time: that of its last frame."""
+        return self.context.occurred_at
+
+    @property
+    def just_before(self) -> datetime:
+        return self.interval.start - timedelta(microseconds=1)
+
+
+def entry_covering(story: Story, interval: Interval) -> Row | None:
+    """The interval's latest revision, even if withdrawn."""
+    return next(iter(story.rows(ENTRIES, '"end" = ? AND start = ?', interval.end, interval.start)), None)
+
+
+def untold_material(diary: Diary, telling: Telling, interval: Interval) -> Material | None:
+    """None when the branch has told every described frame of the interval, or its entry was withdrawn."""
+    log, story = diary.log, Story(diary.log, telling.branch)
+    frames = described_frames(log, interval.start, interval.end)
+    told = story.rows(TOLD, "id IN (SELECT value FROM json_each(?))", [frame.id for frame in frames])
+    if len(told) == len(frames):
+        return None
+    earlier = entry_covering(story, interval)
+    if earlier and log.one("SELECT 1 FROM withdrawn_entries WHERE id = ?", earlier["position"]):
+        return None
+    moment = frames[-1].time
+    if earlier:
+        moment = max(moment, datetime.fromisoformat(earlier["story_time"]))
+    # Drawn from the interval, so that a resumed run, and every branch, draws alike.
+    seed = int(text_hash(f"{diary.settings.writing.seed}:{stamp(interval.start)}")[:7], 16)
+    frames = frames_described_by(log, {frame.id: frame.description_id for frame in frames})
+    return Material(interval, frames, record_context(diary, moment, seed), "footage")
+
+
+def material_of(story: Story, entry: Entry) -> Material:
+    """What an entry was written from, out of the log alone."""
+    written = story.log.get(entry.position, EntryWritten).payload
+    context = story.log.get(written.context, ContextRecorded)
+    return Material(Interval(entry.start, entry.end), frames_of(story, entry.number), context, entry.trigger)

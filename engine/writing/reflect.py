@@ -1,0 +1,56 @@
+"""Picks an entry's mood and photo, in a structured call of its own."""
+
+import re
+from typing import Any
+
+from engine.models.asking import ask, request_tokens
+from engine.models.errors import BadReply
+from engine.models.interface import Message, Reply, Request
+from engine.models.recording import Caller
+from engine.models.replies import read_json
+from engine.telling import Telling
+from engine.writing.briefing import Briefing, brief
+from events.event import NewEvent
+from events.journal import Entry, frames_of
+from events.payloads.telling import EntryReflected
+from events.story import Story
+
+_MOOD = re.compile(r"[^\W\d_]+(?:[ ,'’-]{1,2}[^\W\d_]+){0,2}")
+_MOOD_LENGTH = 32
+
+
+def reflect(caller: Caller, telling: Telling, entry: Entry) -> list[NewEvent]:
+    def request_for(briefing: Briefing) -> Request:
+        prompt = telling.render("reflect.j2", entry=entry, briefing=briefing)
+        return Request((Message("user", prompt),), 60, schema=_schema(len(briefing.scenes)))
+
+    def read(reply: Reply) -> EntryReflected:
+        answer = {key.lower(): value for key, value in read_json(reply).items()}
+        mood = answer["mood"].strip(" .").lower() if isinstance(answer.get("mood"), str) else ""
+        named = re.findall(r"-?\d+", str(answer.get("photo")))
+        photo = next((scene.frame.id for scene in briefing.scenes if [str(scene.photo)] == named), None)
+        usable = len(mood) <= _MOOD_LENGTH and _MOOD.fullmatch(mood)
+        if not usable and photo is None:
+            raise BadReply("The reply names no mood and no photo from the briefing.")
+        return EntryReflected(entry=entry.position, mood=mood if usable else None, photo=photo)
+
+    frames = frames_of(Story(caller.diary.log, telling.branch), entry.number)
+    if not frames:
+        return []
+    room = caller.model.abilities.context_tokens
+    briefing = brief(frames, telling.clock, lambda briefing: request_tokens(request_for(briefing)) <= room)
+    reflection = ask(caller, request_for(briefing), read)
+    key = f"reflect:{telling.branch}:{entry.position}"
+    return [NewEvent(reflection, entry.time, key, telling.branch, [entry.position, *caller.calls])]
+
+
+def _schema(photos: int) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": {
+            "mood": {"type": "string", "maxLength": _MOOD_LENGTH},
+            "photo": {"type": "integer", "enum": list(range(1, photos + 1))},
+        },
+        "required": ["mood", "photo"],
+        "additionalProperties": False,
+    }
