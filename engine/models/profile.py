@@ -32,6 +32,7 @@ class Profile:
     free: bool = False
     price: Price | None = None
     processor: str | None = None  # a repository to take the image processor from, in place of the model's
+    subfolder: str = ""  # where in its repository an image embedder keeps its files
     download_gb: float | None = None
     problem: str | None = None  # why the settings cannot work
 

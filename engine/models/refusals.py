@@ -70,12 +70,13 @@ class Refusal(Exception):
             return BadReply(f"{name} gave no usable answer to this request. {said}")
         if self.status in (408, 409, 498) or self.status >= 500:
             return ModelUnavailable(f"{name} is not working at the moment. Run again later. {said}")
-        setting = "vision" if images else "it"
+        setting = "vision" if images else "the model"
         if self.status in (404, 410) or self.says("model_decommissioned|model_not_found"):
             return ModelUnusable(
                 f"{name} is retired, or unknown at {profile.base_url}. "
                 f"Change {setting} under [models] in diary.toml. {said}"
             )
         return ModelUnusable(
-            f"{name} refused the request. If that lasts, change {setting} under [models] in diary.toml. {said}"
+            f"{name} refused the request. If that lasts, "
+            f"change {setting} under [models] in diary.toml. {said}"
         )

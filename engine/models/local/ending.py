@@ -29,7 +29,5 @@ def early_end(text: str, share_used: float) -> str | None:
         return None
     if share_used >= 1:
         return finished if len(finished) >= len(unfinished) else None
-    if len(unfinished.split()) <= 1:
-        if share_used >= LAST_SENTENCE_FROM or (share_used >= LAST_PARAGRAPH_FROM and "\n" in unfinished):
-            return finished
-    return None
+    last_from = LAST_PARAGRAPH_FROM if "\n" in unfinished else LAST_SENTENCE_FROM
+    return finished if share_used >= last_from and len(unfinished.split()) <= 1 else None

@@ -6,6 +6,8 @@ from importlib.util import find_spec
 from engine.models.errors import ModelUnusable
 
 FOR_GENERATION = ("torch", "transformers", "llguidance")
+FOR_TEXT_EMBEDDING = ("torch", "sentence_transformers")
+FOR_IMAGE_EMBEDDING = ("torch", "transformers")
 HOW_TO_INSTALL = "Install Watchbook with its local extra (in a checkout: pip install '.[local]')."
 
 

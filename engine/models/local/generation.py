@@ -32,7 +32,9 @@ def complete(profile: Profile, request: Request) -> Reply:
 
 def generate(loaded: Loaded, profile: Profile, request: Request) -> Reply:
     if loaded.processor is None and any(message.images for message in request.messages):
-        raise ModelUnusable(f"{profile.name} does not take images. Change vision under [models] in diary.toml.")
+        raise ModelUnusable(
+            f"{profile.name} does not take images. Change vision under [models] in diary.toml."
+        )
     network = loaded.network
     inputs = encode(loaded, request.messages)
     prompt_tokens = inputs["input_ids"].shape[1]

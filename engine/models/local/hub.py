@@ -30,6 +30,6 @@ def loading(name: str) -> Iterator[None]:
     except (OSError, ValueError, ImportError, RuntimeError, MemoryError, HfHubHTTPError) as error:
         reason = " ".join(str(error).split())[:300] or type(error).__name__
         raise ModelUnusable(
-            f"{name} could not be loaded. Check its name under [models] in diary.toml, that there is room for "
-            f"it, and, for a first run, that huggingface.co can be reached. The cause: {reason}"
+            f"{name} could not be loaded. Check its name under [models] in diary.toml, that there is room "
+            f"for it, and, for a first run, that huggingface.co can be reached. The cause: {reason}"
         ) from None

@@ -6,8 +6,12 @@ matrix. That leaves their product unchanged and spreads each outlier over every 
 row of weights then gets a scale of its own.
 """
 
+import ctypes
 import math
+import mmap
+import sys
 import warnings
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
@@ -33,8 +37,18 @@ def quantise(network: Any) -> None:
         if type(child) is torch.nn.Linear
     ]
 
+    uses = Counter(getattr(*place).weight.data_ptr() for place in places)
+    # Everything else is copied first, because the output layer may share its weights with the embedding.
+    for module in network.modules():
+        if type(module) is not torch.nn.Linear:
+            for name, parameter in list(module.named_parameters(recurse=False)):
+                setattr(module, name, _float_copy(parameter))
+
     def swap(place: tuple[Any, str]) -> None:
-        setattr(*place, Int8Linear(getattr(*place)))
+        linear = getattr(*place)
+        setattr(*place, Int8Linear(linear))
+        if uses[linear.weight.data_ptr()] == 1:
+            _release_pages(linear.weight)
 
     with warnings.catch_warnings(action="ignore"):  # torch has deprecated its quantised tensors
         pool = ThreadPoolExecutor(min(4, torch.get_num_threads()))  # packing uses only one core
@@ -42,8 +56,18 @@ def quantise(network: Any) -> None:
             list(pool.map(swap, places))
         finally:
             pool.shutdown(cancel_futures=True)
-    for parameter in network.parameters():  # a copy lets go of the mapped weights file
-        parameter.data = parameter.data.to(torch.float32, copy=True)
+
+
+def _float_copy(parameter: Any) -> Any:
+    return torch.nn.Parameter(parameter.detach().to(torch.float32, copy=True), requires_grad=False)
+
+
+def _release_pages(spent: Any) -> None:
+    """The weights file stays mapped until its last tensor goes, which would double the peak memory."""
+    start = -(-spent.data_ptr() // mmap.PAGESIZE) * mmap.PAGESIZE
+    end = (spent.data_ptr() + spent.nbytes) // mmap.PAGESIZE * mmap.PAGESIZE
+    if sys.platform == "linux" and spent.is_contiguous() and start < end:
+        ctypes.CDLL(None).madvise(ctypes.c_void_p(start), ctypes.c_size_t(end - start), mmap.MADV_DONTNEED)
 
 
 class Int8Linear(torch.nn.Module):  # type: ignore[misc]
@@ -59,16 +83,23 @@ class Int8Linear(torch.nn.Module):  # type: ignore[misc]
         quantised = torch._make_per_channel_quantized_tensor(rows, scales.flatten().double(), zero_points, 0)
         self.packed = torch.ops.quantized.linear_prepack(quantised, None)
         self.packed_bytes = rows.numel()
-        self.bias = linear.bias
+        self.bias = None if linear.bias is None else _float_copy(linear.bias)
         self.weight = torch.empty(0)  # some architectures read its dtype
 
     def forward(self, inputs: Any) -> Any:
-        turned, peaks = _turned_and_scaled(inputs)
-        # Without VNNI, products are summed in 16 bits, so activations must keep to seven.
-        outputs = torch.ops.quantized.linear_dynamic(turned, self.packed, reduce_range=True).mul_(peaks)
+        if inputs.numel() == inputs.shape[-1]:  # decoding: the kernel finds a lone token's scale itself
+            left, right = _rotation(inputs.shape[-1])
+            outputs = self._multiply((left @ inputs.reshape(left.shape[0], -1) @ right).view(1, -1))
+        else:
+            turned, peaks = _turned_and_scaled(inputs)
+            outputs = self._multiply(turned).mul_(peaks)
         if self.bias is not None:
             outputs += self.bias
         return outputs.view(*inputs.shape[:-1], -1)
+
+    def _multiply(self, rows: Any) -> Any:
+        # Without VNNI, products are summed in 16 bits, so activations must keep to seven.
+        return torch.ops.quantized.linear_dynamic(rows, self.packed, reduce_range=True)
 
 
 def _turned_and_scaled(vectors: Any) -> tuple[Any, Any]:

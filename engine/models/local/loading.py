@@ -32,7 +32,10 @@ class Loaded:
     @cached_property
     def end_tokens(self) -> list[int]:
         configured = self.network.generation_config.eos_token_id
-        tokens = [self.tokenizer.eos_token_id, *(configured if isinstance(configured, list) else [configured])]
+        tokens = [
+            self.tokenizer.eos_token_id,
+            *(configured if isinstance(configured, list) else [configured]),
+        ]
         return [token for token in tokens if token is not None]
 
     @cached_property

@@ -1,0 +1,104 @@
+"""Turns texts and images into vectors of length one, so that a dot product is their cosine."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+from engine.models.errors import BadReply, ModelUnusable
+from engine.models.local import extra
+from engine.models.profile import Profile, profile_of
+from engine.models.refusals import Refusal
+from engine.models.service import Service
+from engine.models.settings import ProviderSettings
+
+Item = TypeVar("Item")
+Rows = Sequence[Sequence[float]]
+
+TEXTS_AT_ONCE = 64
+IMAGES_AT_ONCE = 8
+
+
+@dataclass(frozen=True)
+class Embedder(Generic[Item]):
+    """Making one is cheap: nothing is loaded or checked until there is something to embed."""
+
+    name: str
+    encode: Callable[[Sequence[Item]], Rows]
+    batch_size: int
+
+    def embed(self, items: Sequence[Item]) -> NDArray[np.float32]:
+        """Returns one row for each item. No items give the shape (0, 0)."""
+        if not items:
+            return np.empty((0, 0), np.float32)
+        batches = (items[start : start + self.batch_size] for start in range(0, len(items), self.batch_size))
+        rows = [np.asarray(row, np.float32) for batch in batches for row in self.encode(batch)]
+        if len(rows) == len(items) and len({row.shape for row in rows}) == 1:
+            vectors = np.stack(rows)
+            lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+            if np.isfinite(lengths).all() and lengths.all():
+                vectors /= lengths
+                return vectors
+        raise BadReply(f"{self.name} did not give one usable vector for each item.")
+
+
+def open_text_embedder(
+    name: str, providers: Mapping[str, ProviderSettings], env: Mapping[str, str]
+) -> Embedder[str]:
+    profile = profile_of(name, providers)
+    if profile.back_end == "local":
+        return Embedder(profile.name, partial(_local_text_rows, profile), TEXTS_AT_ONCE)
+    service = Service(profile, profile.key_from(env))
+    return Embedder(profile.name, partial(_served_text_rows, service), TEXTS_AT_ONCE)
+
+
+def open_image_embedder(
+    name: str, providers: Mapping[str, ProviderSettings], env: Mapping[str, str]
+) -> Embedder[bytes]:
+    profile = profile_of(name, providers)
+    return Embedder(profile.name, partial(_local_image_rows, profile), IMAGES_AT_ONCE)
+
+
+def _local_text_rows(profile: Profile, texts: Sequence[str]) -> Rows:
+    extra.require(profile.name, extra.FOR_TEXT_EMBEDDING)
+    from engine.models.local.encoders import text_rows
+
+    return text_rows(profile, texts)
+
+
+def _local_image_rows(profile: Profile, jpegs: Sequence[bytes]) -> Rows:
+    if profile.back_end != "local":
+        raise ModelUnusable(
+            f"{profile.name} cannot embed images. Set image_embedding under [models] in diary.toml to "
+            '"builtin", "off" or a local: model.'
+        )
+    extra.require(profile.name, extra.FOR_IMAGE_EMBEDDING)
+    from engine.models.local.encoders import image_rows
+
+    return image_rows(profile, jpegs)
+
+
+class _Vector(BaseModel):
+    index: int = 0
+    embedding: list[float]
+
+
+class _Vectors(BaseModel):
+    data: list[_Vector]
+
+
+def _served_text_rows(service: Service, texts: Sequence[str]) -> Rows:
+    profile = service.profile
+    inputs = [text or " " for text in texts]  # OpenAI refuses an empty one
+    try:
+        response = service.embeddings({"model": profile.model, "input": inputs, "encoding_format": "float"})
+        vectors = _Vectors.model_validate_json(response).data
+    except Refusal as refusal:
+        raise refusal.error(profile) from None
+    except ValueError:
+        raise BadReply(f"{profile.name} sent something other than embeddings.") from None
+    return [vector.embedding for vector in sorted(vectors, key=lambda vector: vector.index)]
