@@ -17,6 +17,7 @@ _CODES = {
     "s": r"(?P<epoch>\d{10})",
     "%": "%",
 }
+_DIGITS = {f"%{code}" for code in "YymdHIMS"}
 _MAX_WILDCARDS = 3  # Each one multiplies the matching time.
 
 
@@ -33,13 +34,15 @@ def compile_pattern(pattern: str) -> re.Pattern[str]:
     if tokens.count("*") > _MAX_WILDCARDS:
         raise ValueError(f"a time pattern may hold at most {_MAX_WILDCARDS} of *")
     parts, seen = [r"(?<!\d)"], set()
-    for token in tokens:
+    for index, token in enumerate(tokens):
         if token == "*":
             parts.append("[^/]*?")
         elif not token.startswith("%"):
             parts.append(re.escape(token))
         else:
             part = _CODES[token[1]]
+            if any(other in _DIGITS for other in tokens[max(0, index - 1) : index] + tokens[index + 1 :][:1]):
+                part = part.replace("0?", "0").replace("[01]?", "[01]")  # Run together, digits are padded.
             name = part.partition(">")[0]
             # A date often stands in both the folder and the name; the first counts.
             parts.append(part.replace(f"{name}>", "(?:") if name in seen else part)

@@ -11,22 +11,28 @@ class FootageSettings(Section):
     """[footage]: how files get their times, and where they are scanned."""
 
     timezone: str | None = Field(
-        None, description="The zone of the camera's clock, where it differs from the diary's."
+        default=None, description="The zone of the camera's clock, where it differs from the diary's."
     )
     pattern: str | None = Field(
-        None, description="How the end of a file's path spells its time, such as `%Y%m%d/%H-%M-%S`."
+        default=None, description="How the end of a file's path spells its time, such as `%Y%m%d/%H-%M-%S`."
     )
     start: datetime | None = Field(
-        None,
-        description="When the first file starts; the others follow it, in order. Overrides every other time.",
+        default=None,
+        description="When the first file really starts. The others move with it, or follow it in order.",
     )
     fps: float | None = Field(
-        None, gt=0, le=1000, description="The frame rate of raw H.264 and H.265, which carry no timestamps."
+        default=None,
+        gt=0,
+        le=1000,
+        description="The frame rate of raw H.264 and H.265, which carry no timestamps.",
     )
     workers: int | None = Field(
-        None, ge=1, le=1024, description="How many files are scanned at once. The default is one a core."
+        default=None,
+        ge=1,
+        le=1024,
+        description="How many files are scanned at once. The default is one a core.",
     )
-    ray: str | None = Field(None, description="The address of a Ray cluster to work on, or `auto`.")
+    ray: str | None = Field(default=None, description="The address of a Ray cluster to work on, or `auto`.")
 
     @field_validator("timezone")
     @classmethod

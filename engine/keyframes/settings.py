@@ -10,17 +10,17 @@ class KeyframeSettings(Section):
     """[keyframes]: what counts as activity, and how many frames are told."""
 
     sensitivity: float = Field(
-        1.0,
+        default=1.0,
         ge=0.1,
         le=10,
         description="Higher notices smaller subjects: 2 halves the least size that counts.",
     )
     ignore: tuple[Box, ...] = Field(
-        (),
+        default=(),
         max_length=100,
         description="Areas where change is not activity, each [left, top, right, bottom] from 0 to 1.",
     )
-    per_block: int = Field(12, ge=1, le=500, description="The most frames told for one block.")
+    per_block: int = Field(default=12, ge=1, le=500, description="The most frames told for one block.")
 
     @field_validator("ignore")
     @classmethod

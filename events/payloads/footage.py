@@ -8,6 +8,19 @@ class Activity(Record):
 
     start: float
     end: float
+    region: str = ""  # Shared by the parts of a region that crosses clips.
+
+
+class Ending(Record):
+    """How a file left the scene, for the next file to carry on from. Pictures are signatures."""
+
+    last: str
+    scene: str  # At rest, with no subject in it.
+    shown_at: Moment  # When a frame was last kept.
+    region: str = ""  # Still open, if any.
+    subject: str = ""  # Its latest subject, and the clearest picture of that so far.
+    peak: str = ""
+    held_for: float = 0.0  # Seconds the subject has stood still.
 
 
 class FootageScanned(Payload, type="footage.scanned"):
@@ -18,6 +31,7 @@ class FootageScanned(Payload, type="footage.scanned"):
     time_source: str
     duration: float
     activity: list[Activity] = []
+    ending: Ending | None = None
 
 
 class FootageSkipped(Payload, type="footage.skipped"):
@@ -37,8 +51,10 @@ class FrameCaptured(Payload, type="frame.captured"):
     role: str
     footage: int | None = None
     offset: float = 0.0
-    score: float = 0.0
+    score: float = 0.0  # How clearly it shows something that came: about the share of the frame it fills.
     signature: str = ""
+    region: str = ""
+    subject: str = ""  # Peaks of one subject, from successive clips, share this.
 
     def images(self) -> list[str]:
         return [self.image]

@@ -29,6 +29,8 @@ FRAMES = Table(
         "offset": "REAL",
         "score": "REAL",
         "signature": "TEXT",
+        "region": "TEXT",
+        "subject": "TEXT",
         "chosen": "INTEGER",  # NULL until considered
         "withdrawn": "INTEGER DEFAULT 0",
         "description_id": "INTEGER",  # the current row of descriptions

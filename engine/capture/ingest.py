@@ -1,0 +1,134 @@
+"""Brings footage into the log: each file and its keyframes in one transaction, earliest file first."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field
+from datetime import datetime, timedelta, tzinfo
+from pathlib import Path
+
+from engine.capture.finding import find_footage, fingerprint, shown
+from engine.capture.reading import Read, read_footage
+from engine.capture.settings import FootageSettings
+from engine.executors import Executor
+from engine.keyframes.settings import KeyframeSettings
+from engine.keyframes.stitching import CAMERAS, Ending, stitch
+from engine.progress import Reporter
+from events.event import NewEvent
+from events.log import Log
+from events.payloads import footage as payloads
+
+_VIEW_EVERY = 15 * 60.0  # Blocks start on a quarter hour in every zone, so each gets a frame.
+
+
+@dataclass
+class Ingested:
+    spans: list[tuple[datetime, datetime]] = field(default_factory=list)  # Of every usable file, in UTC.
+    new: int = 0
+    known: int = 0
+    skipped: int = 0
+
+
+def ingest(
+    log: Log,
+    paths: Iterable[Path],
+    *,
+    zone: tzinfo,
+    footage: FootageSettings,
+    keyframes: KeyframeSettings,
+    executor: Executor,
+    report: Reporter,
+) -> Ingested:
+    result = Ingested()
+    prints: dict[Path, str] = {}
+    durations: dict[Path, float] = {}
+
+    def skip(path: Path, reason: str) -> None:
+        result.skipped += 1
+        report.warn(f"Skipped {shown(path)}: {reason}.")
+        mark = prints.get(path, "unread:" + shown(path.absolute()))
+        skipped = payloads.FootageSkipped(fingerprint=mark, path=shown(path.absolute()), reason=reason)
+        log.append(NewEvent(skipped, log.clock(), key=f"footage.skipped:{mark}"))
+
+    seen = set()
+    for path in find_footage(paths, report.warn):
+        try:
+            mark = fingerprint(path)
+        except OSError as error:
+            skip(path, f"it cannot be read ({error.strerror})")
+            continue
+        if mark in seen and path.stat().st_size:
+            result.known += 1
+            continue
+        seen.add(mark)
+        prints[path] = mark
+        if row := log.one("SELECT started_at, duration FROM footage WHERE fingerprint = ?", mark):
+            result.known += 1
+            durations[path] = row["duration"]
+            result.spans.append(_span(datetime.fromisoformat(row["started_at"]), row["duration"]))
+
+    for read in read_footage(
+        list(prints),
+        zone=zone,
+        footage=footage,
+        keyframes=keyframes,
+        executor=executor,
+        report=report,
+        now=log.clock(),
+        skip=skip,
+        known=durations,
+    ):
+        _record(log, read, prints[read.path])
+        result.new += 1
+        result.spans.append(_span(read.start, read.scan.duration))
+    result.spans.sort()
+    return result
+
+
+def _record(log: Log, read: Read, mark: str) -> None:
+    key = f"footage.scanned:{mark}"
+    stitched = stitch(read.scan, mark[:12], read.start, _endings(log, read.start), _VIEW_EVERY)
+    images = [log.media.put(kept.frame.photo.jpeg) for kept in stitched.frames]
+    ending = asdict(stitched.ending)
+    del ending["at"]
+    scanned = payloads.FootageScanned(
+        fingerprint=mark,
+        path=shown(read.path.absolute()),
+        time_source=read.time_source,
+        duration=read.scan.duration,
+        activity=[payloads.Activity(**asdict(span)) for span in stitched.activity],
+        ending=payloads.Ending(**ending),
+    )
+    with log.transaction():
+        if log.find(key):  # Another process got there first.
+            return
+        source = log.append(NewEvent(scanned, read.start, key=key)).position
+        for number, (kept, image) in enumerate(zip(stitched.frames, images, strict=True)):
+            frame, moment = kept.frame, read.start + timedelta(seconds=kept.frame.time)
+            # A clip that was read while it was still being recorded gave some of these already.
+            if log.one("SELECT 1 FROM frames WHERE image = ? AND time = ?", image, moment):
+                continue
+            captured = payloads.FrameCaptured(
+                image=image,
+                width=frame.photo.width,
+                height=frame.photo.height,
+                role=frame.role,
+                footage=source,
+                offset=frame.time,
+                score=round(frame.score, 5),
+                signature=frame.signature,
+                region=kept.region,
+                subject=kept.subject,
+            )
+            log.append(NewEvent(captured, moment, key=f"frame.captured:{mark}:{number}", causes=[source]))
+
+
+def _endings(log: Log, start: datetime) -> Iterator[Ending]:
+    # From the log and never from memory, so that a resumed run carries on exactly as an unbroken one.
+    latest = "SELECT id FROM footage WHERE started_at <= ? ORDER BY started_at DESC, id DESC LIMIT ?"
+    for row in log.query(latest, start, CAMERAS):
+        event = log.get(row["id"], payloads.FootageScanned)
+        if event.payload.ending:
+            yield Ending(_span(event.occurred_at, event.payload.duration)[1], **dict(event.payload.ending))
+
+
+def _span(start: datetime, duration: float) -> tuple[datetime, datetime]:
+    return start, start + timedelta(seconds=duration)

@@ -1,0 +1,73 @@
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import click
+from pydantic import ValidationError
+
+from engine.capture.settings import FootageSettings
+from engine.capture.surveying import survey
+from engine.cli.footage_options import footage_options
+from engine.cli.options import json_option, print_json, print_text
+from engine.keyframes.settings import KeyframeSettings
+from engine.progress import Reporter
+from events.errors import WatchbookError
+from events.times import utc_now
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
+@json_option
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Write the keyframes here.")
+@click.option("--sensitivity", type=float, default=1.0, help="2 notices subjects half the size.")
+@click.option(
+    "--ignore", multiple=True, metavar="L,T,R,B", help="An area to ignore, as fractions of the picture."
+)
+@footage_options
+def command(
+    paths: tuple[Path, ...],
+    as_json: bool,
+    out: Path | None,
+    sensitivity: float,
+    ignore: tuple[str, ...],
+    overrides: dict[str, Any],
+) -> None:
+    """Find the keyframes in clips, stills and folders. Needs no diary and no model."""
+    footage = FootageSettings(**overrides)
+    try:
+        boxes = [area.split(",") for area in ignore]
+        keyframes = KeyframeSettings.model_validate({"sensitivity": sensitivity, "ignore": boxes})
+    except ValidationError as error:
+        name = error.errors()[0]["loc"][0]
+        hint = "give left,top,right,bottom, such as 0,0,0.5,0.1" if name == "ignore" else "give 0.1 to 10"
+        raise click.BadParameter(hint, param_hint=f"--{name}") from None
+    zone = ZoneInfo(footage.timezone) if footage.timezone else _local_zone()
+    files = []
+    for file in survey(
+        paths, zone=zone, footage=footage, keyframes=keyframes, out=out, report=Reporter(), clock=utc_now
+    ):
+        files.append(file)
+        if not as_json:
+            print_text(_summary(file))
+    if as_json:
+        print_json(files)
+    if not files:
+        raise WatchbookError("None of that footage could be read.")
+
+
+def _local_zone() -> ZoneInfo:
+    from tzlocal import get_localzone
+
+    return get_localzone()
+
+
+def _summary(file: dict[str, Any]) -> str:
+    activity = ", ".join(f"{span['start']:.1f}–{span['end']:.1f} s" for span in file["activity"])
+    lines = [
+        f"{file['path']}  {file['started_at']} ({file['time_source']})",
+        f"  activity: {activity or 'none'}",
+    ]
+    lines += [
+        f"  {k['time']:8.1f} s  {k['role']:<12}  {k.get('file', '')}".rstrip() for k in file["keyframes"]
+    ]
+    return "\n".join(lines)

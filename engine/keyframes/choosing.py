@@ -1,0 +1,86 @@
+"""Chooses which of a block's frames are worth describing and telling."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from engine.keyframes.likeness import distance, same_picture
+from engine.keyframes.settings import KeyframeSettings
+from events.event import NewEvent
+from events.log import Log, Row
+from events.payloads.footage import FramesChosen
+
+_LATE_EXTRA = 3  # Frames that late activity gets in a block that is already full.
+_MOST_COMPARED = 1000  # Beyond this many, a block's faintest frames are passed over unseen.
+
+
+def choose_frames(log: Log, start: datetime, end: datetime, settings: KeyframeSettings) -> None:
+    """Decides on every frame in [start, end) that has not been decided on. Earlier choices stand."""
+    with log.transaction():
+        frames = log.query(
+            "SELECT id, role, score, signature, subject, chosen FROM frames"
+            " WHERE time >= ? AND time < ? AND NOT withdrawn ORDER BY time, id",
+            start,
+            end,
+        )
+        new = [frame for frame in frames if frame["chosen"] is None]
+        if not new:
+            return
+        told = [frame for frame in frames if frame["chosen"]]
+        chosen = {frame["id"] for frame in _choose(new, told, settings.per_block)}
+        ids = [frame["id"] for frame in new]
+        payload = FramesChosen(
+            start=start,
+            end=end,
+            chosen=[id_ for id_ in ids if id_ in chosen],
+            passed_over=[id_ for id_ in ids if id_ not in chosen],
+        )
+        log.append(NewEvent(payload, start, key=f"frames.chosen:{max(ids)}", causes=payload.chosen))
+
+
+def _choose(new: Sequence[Row], told: Sequence[Row], cap: int) -> list[Row]:
+    room = max(0, cap - len(told))
+    peaks = _most_different(_best_of_each_subject(new, told), told, max(room, min(cap, _LATE_EXTRA)))
+    # Views in which things have changed unseen: between a trail camera's stills, say.
+    views = [frame for frame in new if frame["role"] == "establishing" and frame["score"] > 0]
+    chosen = peaks + _most_different(views, [*told, *peaks], room - len(peaks), repeats=False)
+    if peaks:
+        surroundings = [frame for frame in new if frame["role"] in ("before", "end")]
+        chosen += _most_different(surroundings, [*told, *chosen], room - len(chosen))
+    return chosen if chosen or told else [new[0]]
+
+
+def _best_of_each_subject(new: Sequence[Row], told: Sequence[Row]) -> list[Row]:
+    best: dict[object, Row] = {}
+    for frame in [*told, *new]:
+        if frame["role"] not in ("establishing", "before", "end"):
+            subject = frame["subject"] or frame["id"]
+            if subject not in best or frame["score"] > best[subject]["score"]:
+                best[subject] = frame
+    return [frame for frame in best.values() if frame["chosen"] is None]
+
+
+def _most_different(
+    candidates: list[Row], taken: Sequence[Row], count: int, repeats: bool = True
+) -> list[Row]:
+    """Starts from the clearest, then adds whichever is furthest from all taken so far."""
+    if repeats and len(candidates) <= count:
+        return candidates
+    left = sorted(candidates, key=lambda frame: -frame["score"])[:_MOST_COMPARED]
+    nearest = {frame["id"]: 1.0 for frame in left}
+    picked: list[Row] = []
+    unweighed = list(taken)
+    while left and len(picked) < count:
+        for other in unweighed:
+            for frame in left:
+                nearest[frame["id"]] = min(nearest[frame["id"]], _distance(frame, other))
+        best = max(left, key=lambda frame: nearest[frame["id"]])
+        left.remove(best)
+        unweighed = []
+        if repeats or not any(same_picture(best["signature"], o["signature"]) for o in [*taken, *picked]):
+            picked.append(best)
+            unweighed = [best]
+    return picked
+
+
+def _distance(a: Row, b: Row) -> float:
+    return distance(a["signature"], b["signature"]) if a["signature"] and b["signature"] else 1.0

@@ -1,0 +1,18 @@
+from engine.keyframes.errors import BadFootage
+
+MAX_VIDEO_PIXELS = 8192 * 4352  # 8K
+MAX_STILL_PIXELS = 16384 * 4096  # 64 megapixels
+MAX_ASPECT = 10
+
+
+def check_size(width: int, height: int, max_pixels: int) -> None:
+    if min(width, height) < 8:
+        raise BadFootage("it holds no picture of at least 8×8 pixels")
+    if width * height > max_pixels:
+        raise BadFootage(
+            f"its {width}×{height} picture is over the {max_pixels // 10**6}-megapixel limit; scale it down"
+        )
+    if max(width, height) > MAX_ASPECT * min(width, height):
+        raise BadFootage(
+            f"its {width}×{height} picture is more than {MAX_ASPECT} times as long as wide; crop it"
+        )

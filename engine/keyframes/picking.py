@@ -1,0 +1,112 @@
+"""Picks the moments that show what happened."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+from engine.keyframes.comparing import Patch, colour_distance
+from engine.keyframes.regions import Region
+from engine.keyframes.scoring import Score
+
+# An establishing frame shows the view and is no activity. A region's other subjects each get a peak too.
+Role = Literal["establishing", "before", "peak", "end"]
+
+_ANOTHER_SUBJECT = 0.4  # The least colour distance between two subjects.
+_STRETCH, _PEAKS_A_STRETCH = 120.0, 4
+_SHARED = 3.0
+_HALF_OUT = 0.6
+_VIEW_EVERY = 300.0
+
+
+@dataclass(frozen=True)
+class Pick:
+    time: float
+    role: Role
+    region: int | None = None
+    patches: tuple[Patch, ...] = ()
+
+
+def pick(scores: Sequence[Score], regions: Sequence[Region]) -> list[Pick]:
+    picks = []
+    ended = float("-inf")
+    for number, region in enumerate(regions):
+        inside = scores[region.first : region.last + 1]
+        picks += [Pick(peak.time, "peak", number, peak.patches) for peak in _peaks(inside)]
+        if region.first > 0:
+            before = _clear_of(scores, region.first, -1).time
+            # One picture serves as the end of one region and the start of the next, if they are close.
+            picks.append(Pick(ended if before - ended < _SHARED else before, "before", number))
+        if region.last + 1 < len(scores):
+            ended = _clear_of(scores, region.last, 1).time
+            picks.append(Pick(ended, "end", number))
+    viewed = 0.0
+    for score in scores:
+        if not score.patches and (score.new_view or score.time - viewed >= _VIEW_EVERY):
+            picks.append(Pick(score.time, "establishing"))
+            viewed = score.time
+    return sorted(picks, key=lambda pick: (pick.time, -1 if pick.region is None else pick.region))
+
+
+def clarity(patches: Sequence[Patch]) -> float:
+    """How well patches show their subjects: large, whole, and there rather than gone."""
+    return sum(patch.area * 0.25**patch.cut_off * (0.05 if patch.vacated else 1) for patch in patches)
+
+
+def _clear_of(scores: Sequence[Score], edge: int, step: int) -> Score:
+    """A quiet sample beside a region; a second away if possible, where no shadow or heel is left."""
+    index = edge + step
+    while abs(scores[index].time - scores[edge].time) < 1.5:
+        if not 0 <= index + step < len(scores) or scores[index + step].patches:
+            break
+        index += step
+    return scores[index]
+
+
+def _peaks(scores: Sequence[Score]) -> list[Score]:
+    """The clearest moment, then those that show a subject which no earlier pick does."""
+    steadiness = _steadiness(scores)
+    ranked = sorted(range(len(scores)), key=lambda i: -clarity(scores[i].patches) * steadiness[i])
+    peaks = [scores[ranked[0]]]
+    # Each stretch of a long region has its own allowance, so that no hour is crowded out by another.
+    nearby: dict[int, list[Sequence[Patch]]] = {}
+    for index in ranked[1:]:
+        candidate = scores[index]
+        stretch = int((candidate.time - scores[0].time) // _STRETCH)
+        shown = nearby.setdefault(stretch, [])
+        if len(shown) < _PEAKS_A_STRETCH and shows_more(candidate.patches, [peaks[0].patches, *shown]):
+            shown.append(candidate.patches)
+            peaks.append(candidate)
+    return peaks
+
+
+def _steadiness(scores: Sequence[Score]) -> list[float]:
+    """A subject that pauses is sharper, and more itself, than one striding past the lens."""
+
+    def overlap(a: Score, b: Score) -> float:
+        if not (a.patches and b.patches):
+            return 0.0
+        return max(
+            0.0, 1 - 10 * max(abs(x - y) for x, y in zip(a.patches[0].box, b.patches[0].box, strict=True))
+        )
+
+    links = [0.0, *(overlap(a, b) for a, b in pairwise(scores)), 0.0]
+    return [1 + links[i] + links[i + 1] for i in range(len(scores))]
+
+
+def shows_more(candidate: Sequence[Patch], peaks: Sequence[Sequence[Patch]]) -> bool:
+    """Whether a moment shows a subject that none of `peaks` does."""
+    subjects = _subjects(candidate)
+    shown = [_subjects(peak) for peak in peaks]
+    if len(subjects) > max(map(len, shown)):
+        return True
+    # A subject cut off by the frame shows only some of its colours, so it cannot be told from another.
+    return any(
+        subject.cut_off < _HALF_OUT
+        and all(colour_distance(subject, old) > _ANOTHER_SUBJECT for each in shown for old in each)
+        for subject in subjects
+    )
+
+
+def _subjects(patches: Sequence[Patch]) -> list[Patch]:
+    return [patch for patch in patches if not patch.vacated]

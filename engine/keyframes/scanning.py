@@ -1,0 +1,88 @@
+"""One file, from bytes to keyframes: sample, score, look closer, pick, and photograph."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.keyframes.clip import Clip
+from engine.keyframes.errors import BadFootage
+from engine.keyframes.likeness import signature_of
+from engine.keyframes.picking import Role, clarity, pick
+from engine.keyframes.pictures import Photo
+from engine.keyframes.regions import closer_looks, find_regions
+from engine.keyframes.scoring import Score, Scorer, score_against
+from engine.keyframes.settings import KeyframeSettings
+
+
+@dataclass(frozen=True)
+class Keyframe:
+    time: float
+    role: Role
+    photo: Photo
+    signature: str
+    region: int | None = None  # An index into the scan's activity.
+    score: float = 0.0
+
+
+@dataclass(frozen=True)
+class Scan:
+    """What one file shows, knowing nothing of the files around it."""
+
+    duration: float
+    activity: list[tuple[float, float]]
+    keyframes: list[Keyframe]
+    last: str  # Signatures of the last picture, and of the scene at rest behind it.
+    scene: str
+    frames_scored: int
+    assumed_fps: float | None = None
+    cut_short: bool = False
+
+
+def scan_clip(path: Path, settings: KeyframeSettings, *, fps: float | None = None, threads: int = 1) -> Scan:
+    clip = Clip(path, fps=fps, threads=threads)
+    scorer = Scorer(settings)
+    scores = sorted(scorer.score(clip.samples()), key=lambda score: score.time)
+    if not scores:
+        raise BadFootage("none of its frames can be decoded")
+    scores = _looked_closer(clip, scores, settings)
+    regions = find_regions(scores, clip.duration)
+    picks = pick(scores, regions)
+    photos = {
+        sample.time: (photo, signature_of(sample.thumbnail, settings))
+        for sample, photo in clip.photos_at({picked.time for picked in picks})
+    }
+    return Scan(
+        duration=round(clip.duration, 3),
+        activity=[(region.start, round(region.end, 3)) for region in regions],
+        keyframes=[
+            Keyframe(round(p.time, 3), p.role, *photos[p.time], p.region, clarity(p.patches))
+            for p in picks
+            if p.time in photos
+        ],
+        last=signature_of(scorer.last_picture, settings),
+        scene=signature_of(scorer.scene, settings),
+        frames_scored=len(scores),
+        assumed_fps=clip.assumed_fps,
+        cut_short=clip.cut_short,
+    )
+
+
+def scan_still(path: Path, settings: KeyframeSettings) -> Scan:
+    from engine.keyframes.still import read_still  # Pillow would slow the start of every scan of clips.
+
+    sample, photo = read_still(path)
+    signature = signature_of(sample.thumbnail, settings)
+    return Scan(0.0, [], [Keyframe(0.0, "establishing", photo, signature)], signature, signature, 1)
+
+
+def _looked_closer(clip: Clip, scores: Sequence[Score], settings: KeyframeSettings) -> list[Score]:
+    looks = list(closer_looks(scores, clip.key_times, clip.duration))
+    times = [time for time, _ in looks]
+    by_time = {score.time: score for score in scores}
+    for sample in clip.samples_at(times) if looks else ():
+        after = bisect_left(times, sample.time)
+        _, scene = min(looks[max(0, after - 1) : after + 1], key=lambda look: abs(look[0] - sample.time))
+        if sample.time not in by_time and (extra := score_against(scene, sample, settings)):
+            by_time[sample.time] = extra
+    return [by_time[time] for time in sorted(by_time)]
