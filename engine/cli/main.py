@@ -13,6 +13,7 @@ COMMANDS = {
     "replay": ("replay", "Turn footage into entries and a site."),
     "scan": ("scan", "Find the keyframes in footage."),
     "entries": ("entries", "Print the journal."),
+    "context": ("context", "Show what the writer is told about the world."),
     "publish": ("publish", "Write the journal as a static site."),
     "serve": ("serve", "Explore the log in Datasette."),
     "notebook": ("notebook", "Open a notebook on this diary."),
