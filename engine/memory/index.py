@@ -1,0 +1,174 @@
+"""The search cache: every revision's passages and vectors, on all branches, kept up from the log."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TypeVar
+
+from filelock import FileLock
+
+from engine.memory.passages import PER_ENTRY, Passage, passages_of
+from engine.memory.terms import TOKENIZER, spaced, unspaced
+from events.errors import WatchbookError
+from events.log import Log
+from events.payloads.owner import DescriptionCorrected, EntryWithdrawn, FrameWithdrawn
+from events.payloads.telling import EntryImported, EntryWritten
+
+T = TypeVar("T")
+
+# Raise this when passages or vectors are stored differently, so that old caches are rebuilt.
+_FORMAT = 1
+_SCHEMA = [
+    "CREATE TABLE mark (position INTEGER, digest TEXT)",
+    "INSERT INTO mark VALUES (0, '')",
+    f"CREATE VIRTUAL TABLE passages USING fts5(text, seen UNINDEXED, tokenize='{TOKENIZER}', columnsize=0)",
+    "CREATE TABLE revisions (id INTEGER PRIMARY KEY, passages INTEGER)",
+    "CREATE TABLE vectors (embedder TEXT, revision INTEGER, codes BLOB, UNIQUE (revision, embedder))",
+    f"PRAGMA user_version = {_FORMAT}",
+]
+_CHANGES = [
+    kind.type for kind in (EntryWritten, EntryImported, DescriptionCorrected, FrameWithdrawn, EntryWithdrawn)
+]
+
+
+class StaleIndex(Exception):
+    """The cache is of another format or log, or does not hold together."""
+
+
+class Index:
+    """An open cache. `with_index` gives one that is level with the log."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def matching(self, expression: str) -> list[int]:
+        """The ids of the passages that meet an FTS5 expression."""
+        found = self._db.execute("SELECT rowid FROM passages WHERE passages MATCH ?", [expression])
+        return [id for (id,) in found]
+
+    def passages(self, revision: int) -> list[Passage]:
+        rows = self._db.execute(
+            "SELECT rowid, text, seen FROM passages WHERE rowid BETWEEN ? AND ? ORDER BY rowid",
+            _ids(revision),
+        )
+        return [Passage(id, unspaced(text), bool(seen)) for id, text, seen in rows]
+
+    def sizes(self) -> dict[int, int]:
+        """How many passages each revision has."""
+        return dict(self._db.execute("SELECT id, passages FROM revisions"))
+
+    def unembedded(self, embedder: str) -> set[int]:
+        rows = self._db.execute(
+            """SELECT id FROM revisions WHERE NOT EXISTS (
+                   SELECT 1 FROM vectors WHERE revision = id AND embedder = ?)""",
+            [embedder],
+        )
+        return {id for (id,) in rows}
+
+    def vectors(self, embedder: str, revisions: Sequence[int]) -> Iterator[tuple[int, int, bytes]]:
+        """Each revision, its count of passages, and their vectors end to end."""
+        return self._db.execute(
+            """SELECT r.id, r.passages, codes FROM json_each(?) j CROSS JOIN revisions r ON r.id = j.value
+               CROSS JOIN vectors ON revision = r.id AND embedder = ?""",
+            [json.dumps(revisions), embedder],
+        )
+
+    def put_vectors(self, embedder: str, passages: list[Passage], codes: bytes) -> None:
+        revision = passages[0].id // PER_ENTRY
+        # The owner may have corrected the entry while its vectors were being made.
+        if self.passages(revision) == passages:
+            self._db.execute("REPLACE INTO vectors VALUES (?, ?, ?)", [embedder, revision, codes])
+
+    def catch_up(self, log: Log) -> None:
+        (format,) = self._db.execute("PRAGMA user_version").fetchone()
+        if format == 0:
+            for statement in _SCHEMA:
+                self._db.execute(statement)
+        elif format != _FORMAT:
+            raise StaleIndex
+        mark = self._db.execute("SELECT position, digest FROM mark").fetchone()
+        if mark is None or mark[1] != _digest(log, mark[0]):
+            raise StaleIndex
+        head = log.head()
+        if head == mark[0]:
+            return
+        removed = [self._replace(revision, passages_of(log, revision)) for revision in _changed(log, mark[0])]
+        if any(removed):
+            # FTS5 only marks a row's words as deleted, until its segments are merged.
+            self._db.execute("INSERT INTO passages (passages) VALUES ('optimize')")
+        self._db.execute("UPDATE mark SET position = ?, digest = ?", [head, _digest(log, head)])
+
+    def _replace(self, revision: int, passages: list[Passage]) -> bool:
+        """Returns whether any text was removed."""
+        old = self.passages(revision)
+        if old == passages:
+            return False
+        self._db.execute("DELETE FROM passages WHERE rowid BETWEEN ? AND ?", _ids(revision))
+        self._db.execute("DELETE FROM vectors WHERE revision = ?", [revision])
+        self._db.execute("DELETE FROM revisions WHERE id = ?", [revision])
+        if passages:
+            self._db.execute("INSERT INTO revisions VALUES (?, ?)", [revision, len(passages)])
+            self._db.executemany(
+                "INSERT INTO passages (rowid, text, seen) VALUES (?, ?, ?)",
+                [(passage.id, spaced(passage.text), passage.seen) for passage in passages],
+            )
+        return bool(old)
+
+
+def with_index(folder: Path, log: Log, work: Callable[[Index], T], *, afresh: bool = False) -> T:
+    """Runs `work` alone on the cache in `folder`, rebuilding it first if need be. Call no model in it."""
+    folder.mkdir(exist_ok=True)
+    path = folder / "memory.db"
+    with FileLock(folder / "memory.lock"):
+        if not afresh:
+            try:
+                return _run(path, log, work)
+            except (StaleIndex, sqlite3.DatabaseError, UnicodeDecodeError):
+                pass
+        path.unlink(missing_ok=True)
+        path.with_name("memory.db-journal").unlink(missing_ok=True)
+        try:
+            return _run(path, log, work)
+        except sqlite3.DatabaseError as error:
+            raise WatchbookError(f"Cannot build the memory index {path}: {error}. Check the disk.") from error
+
+
+def _run(path: Path, log: Log, work: Callable[[Index], T]) -> T:
+    # No WAL, and zeroed free pages: withdrawn text must not linger in any file.
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        db.execute("PRAGMA secure_delete = ON")
+        db.execute("BEGIN")
+        index = Index(db)
+        index.catch_up(log)
+        db.execute("COMMIT")
+        return work(index)
+
+
+def _ids(revision: int) -> tuple[int, int]:
+    return revision * PER_ENTRY, (revision + 1) * PER_ENTRY - 1
+
+
+def _digest(log: Log, position: int) -> str:
+    row = log.one("SELECT digest FROM events WHERE position = ?", position)
+    return str(row["digest"]) if row else ""
+
+
+def _changed(log: Log, after: int) -> list[int]:
+    """The revisions that events after this position wrote, corrected or withdrew."""
+    revisions: set[int] = set()
+    for event in log.read(_CHANGES, after):
+        match event.payload:
+            case EntryWithdrawn() as withdrawal:
+                revisions.update(withdrawal.revisions)
+            case DescriptionCorrected() | FrameWithdrawn() as change:
+                rows = log.query(
+                    """SELECT position FROM entries WHERE id IN (
+                           SELECT entry FROM told WHERE id IN (SELECT value FROM json_each(?)))""",
+                    change.frames,
+                )
+                revisions.update(row["position"] for row in rows)
+            case _:
+                revisions.add(event.position)
+    return sorted(revisions)

@@ -1,0 +1,127 @@
+"""The three memory tools, as a writer's model calls them."""
+
+from datetime import date, datetime, time, timedelta
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ValidationError
+
+from engine.memory.memories import Memory
+from engine.memory.recall import Recall
+from engine.models.interface import Tool
+
+MOST_MEMORIES = 10
+_LONGEST_ARGUMENTS = 4000
+
+
+def _tool(name: str, description: str, **types: str) -> Tool:
+    properties = {parameter: {"type": kind} for parameter, kind in types.items()}
+    required = [parameter for parameter in types if parameter in ("query", "topic")]
+    return Tool(name, description, {"type": "object", "properties": properties, "required": required})
+
+
+TOOLS = (
+    _tool(
+        "query_memories",
+        "Search past entries. Dates: YYYY-MM-DD.",
+        query="string",
+        top_k="integer",
+        after="string",
+        before="string",
+    ),
+    _tool("get_recent_memories", "The latest entries.", count="integer"),
+    _tool("check_memory_exists", "Has this come up before?", topic="string"),
+)
+
+
+def _day(value: Any) -> date | None:
+    if value is None or value == "":
+        return None
+    day = datetime.fromisoformat(str(value).strip().upper()).date()
+    if not 1900 <= day.year <= 2999:
+        raise ValueError("the year is out of range")
+    return day
+
+
+Count = Annotated[
+    int,
+    BeforeValidator(lambda count: 3 if count is None else count),
+    AfterValidator(lambda count: min(max(count, 1), MOST_MEMORIES)),
+]
+Day = Annotated[date | None, BeforeValidator(_day)]
+
+
+class QueryArguments(BaseModel):
+    query: str
+    top_k: Count = 3
+    after: Day = None
+    before: Day = None
+
+    def run(self, recall: Recall) -> list[Memory]:
+        """Both days count: a model that wants one day gives it twice."""
+        zone = recall.diary.zone
+        after = self.after and datetime.combine(self.after, time.min, zone)
+        before = self.before and datetime.combine(self.before + timedelta(1), time.min, zone)
+        return recall.query(self.query, self.top_k, after, before)
+
+
+class RecentArguments(BaseModel):
+    count: Count = 3
+
+    def run(self, recall: Recall) -> list[Memory]:
+        return recall.recent(self.count)
+
+
+class ExistsArguments(BaseModel):
+    topic: str
+
+    def run(self, recall: Recall) -> list[Memory]:
+        return recall.exists(self.topic)
+
+
+_ARGUMENTS: dict[str, type[QueryArguments | RecentArguments | ExistsArguments]] = {
+    "query_memories": QueryArguments,
+    "get_recent_memories": RecentArguments,
+    "check_memory_exists": ExistsArguments,
+}
+
+
+def memory_line(memory: Memory, zone: ZoneInfo) -> str:
+    parts = [f"Entry {memory.entry}, {memory.time.astimezone(zone):%a %Y-%m-%d %H:%M}."]
+    parts += [f"{label}: {text}" for label, text in (("Seen", memory.seen), ("Said", memory.said)) if text]
+    return " ".join(" ".join(parts).split())
+
+
+class MemoryTools:
+    tools = TOOLS
+
+    def __init__(self, recall: Recall) -> None:
+        self.recall = recall
+        self.shown: set[int] = set()
+
+    def run(self, name: str, arguments: str) -> str:
+        """`arguments` is JSON as the model wrote it. A mistake is answered, so that the model can mend it."""
+        if name not in _ARGUMENTS:
+            return f"No such tool. Tools: {', '.join(_ARGUMENTS)}."
+        if len(arguments) > _LONGEST_ARGUMENTS:
+            return "The arguments are too long. Use a few words."
+        try:
+            call = _ARGUMENTS[name].model_validate_json(
+                "{}" if arguments.strip() in ("", "null") else arguments.encode(errors="replace")
+            )
+        except ValidationError as error:
+            return _complaint(error)
+        memories = call.run(self.recall)
+        self.shown.update(memory.entry for memory in memories)
+        lines = "\n".join(memory_line(memory, self.recall.diary.zone) for memory in memories)
+        if isinstance(call, ExistsArguments):
+            return f"Yes.\n{lines}" if memories else "No, that is not in memory."
+        return lines or "Nothing found."
+
+
+def _complaint(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    if not problem["loc"]:
+        return "The arguments must be a JSON object."
+    name = problem["loc"][0]
+    return f"Bad {name}: {'write it as YYYY-MM-DD' if name in ('after', 'before') else problem['msg']}."
