@@ -1,16 +1,22 @@
 """What is known of the world at one moment. Any part may be missing. Measures are metric."""
 
 from datetime import date, datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 Sky = Literal["clear", "cloudy", "rain", "snow", "fog", "storm"]
 WeatherSource = Literal["pirate", "open-meteo"]
+UnixTime = Annotated[float, Field(ge=-(2**32), le=2**35)]
 
 HOT_CELSIUS = 30
 COLD_CELSIUS = 5
 WINDY_METRES_A_SECOND = 8
+# Each service's name and address. Open-Meteo's licence asks for a link wherever its data is shown.
+CREDITS: dict[WeatherSource, tuple[str, str]] = {
+    "open-meteo": ("Open-Meteo.com", "https://open-meteo.com/"),
+    "pirate": ("Pirate Weather", "https://pirateweather.net/"),
+}
 
 
 class Part(BaseModel):
@@ -38,16 +44,17 @@ class Occasion(Part):
 
 class Sun(Part):
     elevation: float
-    polar: Literal["day", "night"] | None = None
-    last_rise: datetime | None = None
-    last_set: datetime | None = None
-    next_rise: datetime | None = None
-    next_set: datetime | None = None
+    up: bool
+    climbing: bool
+    polar: bool  # it neither rises nor sets on this local date
+    since: datetime | None = None  # the last sunrise if it is up, else the last sunset
+    until: datetime | None = None
 
 
 class Moon(Part):
     phase: str
     percent_lit: int
+    tonight: bool = False  # it is exactly full or new in this night
 
 
 class Reading(Part):
@@ -59,6 +66,17 @@ class Reading(Part):
     wind: float | None = None  # metres a second
     answer: dict[str, Any] = {}  # as the service gave it
 
+    # Services mark a missing measure with a number such as -999.
+    @field_validator("celsius")
+    @classmethod
+    def _possible_temperature(cls, celsius: float | None) -> float | None:
+        return celsius if celsius is not None and -95 <= celsius <= 65 else None
+
+    @field_validator("wind")
+    @classmethod
+    def _possible_wind(cls, wind: float | None) -> float | None:
+        return wind if wind is not None and 0 <= wind <= 120 else None
+
 
 class Weather(Part):
     reading: Reading
@@ -69,7 +87,7 @@ class Weather(Part):
 class Headline(Part):
     title: str
     published: datetime | None = None
-    source: str = ""  # "pulse", or the feed's host
+    source: str = ""  # its place in the settings; an address could hold a secret
     answer: dict[str, Any] = {}  # as the service gave it
 
 
@@ -84,7 +102,7 @@ class Facts(Part):
     moon: Moon | None = None
     weather: Weather | None = None
     news: list[Headline] = []
-    left_out: dict[str, str] = {}  # each source that failed, and why
+    failures: list[str] = []  # each source that failed, and why
 
     @property
     def tags(self) -> set[str]:

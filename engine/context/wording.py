@@ -1,0 +1,121 @@
+"""Facts as the few plain lines that a prompt gets."""
+
+from datetime import UTC, datetime
+
+from babel import Locale, localedata
+from babel.dates import format_date, format_time
+
+from engine.context.facts import Facts, Moon, Occasion, Reading, Season, Sun, Weather
+from engine.context.settings import PlaceSettings
+
+NOTICEABLE_CELSIUS = 2
+
+
+def in_words(facts: Facts, local: datetime, place: PlaceSettings) -> str:
+    regional = f"{place.language}_{place.country}"
+    locale = Locale.parse(regional if localedata.exists(regional) else place.language)
+    headlines = "; ".join(f'"{headline.title}"' for headline in facts.news)
+    lines = [
+        _time(facts, local, locale),
+        facts.season and _season(facts.season),
+        facts.turning_point and f"The {facts.turning_point.name} is {_days_away(facts.turning_point)}.",
+        _holidays(facts.holidays),
+        facts.sun and _sun(facts.sun, local, locale),
+        facts.moon and _moon(facts.moon),
+        facts.weather and _weather(facts.weather, place),
+        facts.weather and _change(facts.weather, place),
+        headlines and f"News overheard, not seen: {headlines}",
+    ]
+    # Locales use narrow spaces, which cost a small model several tokens each.
+    return "\n".join(" ".join(line.split()) for line in lines if isinstance(line, str) and line)
+
+
+def _count(number: int, unit: str) -> str:
+    return f"{number} {unit}{'' if number == 1 else 's'}"
+
+
+def _duration(minutes: float) -> str:
+    return _count(max(1, round(minutes)), "minute") if minutes < 90 else _count(round(minutes / 60), "hour")
+
+
+def _days_away(occasion: Occasion) -> str:
+    return {0: "today", 1: "tomorrow"}.get(occasion.days_away, f"in {occasion.days_away} days")
+
+
+def _time(facts: Facts, local: datetime, locale: Locale) -> str:
+    part = "dark" if facts.part_of_day == "night" and 6 <= local.hour < 22 else facts.part_of_day
+    when = f"{format_date(local, 'full', locale)}, {format_time(local, 'short', locale=locale)}"
+    return f"{when} ({part}, {'weekend' if facts.weekend else 'weekday'})."
+
+
+def _season(season: Season) -> str:
+    stage = ("Early", "Mid", "Late")[(season.day - 1) * 3 // season.length]
+    ahead = f"{season.next} begins in {_count(season.days_left, 'day')}"
+    return f"{stage} {season.name}, day {season.day} of {season.length}; {ahead}."
+
+
+def _holidays(holidays: list[Occasion]) -> str:
+    today = " and ".join(holiday.name for holiday in holidays if holiday.days_away == 0)
+    coming = [f"{holiday.name} is {_days_away(holiday)}." for holiday in holidays if holiday.days_away]
+    return " ".join([f"Today is {today}." if today else "", *coming])
+
+
+def _sun(sun: Sun, local: datetime, locale: Locale) -> str:
+    if sun.polar:
+        return (
+            "The sun does not set today (midnight sun)."
+            if sun.up
+            else "The sun does not rise today (polar night)."
+        )
+
+    def clock_and_gap(moment: datetime) -> tuple[str, str]:
+        minutes = abs(moment.astimezone(UTC) - local.astimezone(UTC)).total_seconds() / 60
+        return format_time(moment, "short", locale=locale), _duration(minutes)
+
+    last, coming = ("sunrise", "sunset") if sun.up else ("sunset", "sunrise")
+    parts = [
+        "{} was at {}, {} ago".format(last, *clock_and_gap(sun.since)) if sun.since else "",
+        "{} is at {}, in {}".format(coming, *clock_and_gap(sun.until)) if sun.until else "",
+    ]
+    line = "; ".join(filter(None, parts))
+    return f"{line[:1].upper()}{line[1:]}."
+
+
+def _moon(moon: Moon) -> str:
+    if moon.phase in ("full", "new"):
+        return f"{moon.phase.capitalize()} moon {'tonight' if moon.tonight else 'today'}."
+    return f"Moon: {moon.phase}."
+
+
+def _degrees(celsius: float, place: PlaceSettings) -> tuple[int, str]:
+    return (round(celsius * 1.8 + 32), "°F") if place.uses_fahrenheit else (round(celsius), "°C")
+
+
+def _weather(weather: Weather, place: PlaceSettings) -> str:
+    reading = weather.reading
+    parts = [reading.summary]
+    if reading.celsius is not None:
+        parts.append("{}{}".format(*_degrees(reading.celsius, place)))
+    if reading.wind is not None:
+        speed, unit = (reading.wind * 2.237, "mph") if place.uses_miles else (reading.wind * 3.6, "km/h")
+        parts.append(f"wind {round(speed)} {unit}")
+    age = "" if weather.stale_minutes is None else f" {_duration(weather.stale_minutes)} ago"
+    return f"Weather{age}: {', '.join(filter(None, parts))}."
+
+
+def _change(weather: Weather, place: PlaceSettings) -> str:
+    now, then = weather.reading, weather.previous
+    if then is None:
+        return ""
+    changes = [_warming(now, then, place)]
+    if now.sky and then.sky and now.sky != then.sky:
+        changes.append(f"{then.summary} has turned to {now.summary}")
+    return f"Since the last entry: {'; '.join(filter(None, changes))}." if any(changes) else ""
+
+
+def _warming(now: Reading, then: Reading, place: PlaceSettings) -> str:
+    if now.celsius is None or then.celsius is None or abs(now.celsius - then.celsius) < NOTICEABLE_CELSIUS:
+        return ""
+    # The difference of the figures shown, so that two entries add up.
+    (after, unit), (before, _) = _degrees(now.celsius, place), _degrees(then.celsius, place)
+    return f"{abs(after - before)}{unit} {'warmer' if after > before else 'colder'}"
