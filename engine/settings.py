@@ -7,7 +7,7 @@ from pydantic import Field, field_validator
 from engine.capture.settings import FootageSettings
 from engine.context.settings import ContextSettings, PlaceSettings
 from engine.keyframes.settings import KeyframeSettings
-from engine.memory.settings import MemorySettings
+from engine.memory.settings import MemorySettings, OutsideServer
 from engine.models.settings import ModelSettings, ProviderSettings
 from engine.presets import DEFAULT_PRESET, preset_named
 from engine.section import Section
@@ -35,6 +35,7 @@ class Settings(Section):
     narrator: NarratorSettings = Field(default_factory=NarratorSettings)
     writing: WritingSettings = Field(default_factory=WritingSettings)
     memory: MemorySettings = Field(default_factory=MemorySettings)
+    mcp: dict[str, OutsideServer] = {}
     site: SiteSettings = Field(default_factory=SiteSettings)
 
     @field_validator("preset")
