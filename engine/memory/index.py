@@ -23,7 +23,7 @@ _FORMAT = 1
 _SCHEMA = [
     "CREATE TABLE mark (position INTEGER, digest TEXT)",
     "INSERT INTO mark VALUES (0, '')",
-    f"CREATE VIRTUAL TABLE passages USING fts5(text, seen UNINDEXED, tokenize='{TOKENIZER}', columnsize=0)",
+    f'CREATE VIRTUAL TABLE passages USING fts5(text, seen UNINDEXED, tokenize="{TOKENIZER}", columnsize=0)',
     "CREATE TABLE revisions (id INTEGER PRIMARY KEY, passages INTEGER)",
     "CREATE TABLE vectors (embedder TEXT, revision INTEGER, codes BLOB, UNIQUE (revision, embedder))",
     f"PRAGMA user_version = {_FORMAT}",

@@ -3,12 +3,14 @@
 import re
 import tomllib
 import unicodedata
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from itertools import pairwise, product
 from typing import Any
 
-TOKENIZER = 'porter unicode61 remove_diacritics 2 categories "L* N* M*"'
+TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'"
 _MOST_TERMS = 32
 # Thai, Japanese and Chinese put no spaces between words, so each character is indexed as one.
 _UNSPACED_LETTER = "[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]"
@@ -18,7 +20,8 @@ _GAP = "\u200b"
 @dataclass(frozen=True)
 class Term:
     exact: str  # finds the word in any of its forms
-    alike: str | None  # finds other words for the same thing
+    alike: str = ""  # finds other words for the same thing
+    is_colour: bool = False
 
 
 def spaced(text: str) -> str:
@@ -30,28 +33,46 @@ def unspaced(text: str) -> str:
 
 
 def terms_of(query: str) -> list[Term]:
-    terms = (
-        Term(_any_of(_related("forms", word) | {word}), _any_of(_related("alike", word) - {word}) or None)
-        for word in topic_words(query)
-    )
+    terms = []
+    for word, following in pairwise([*_words(query), ""]):
+        if word in _listed("colours") and _is_topical(following) and following not in _listed("colours"):
+            terms.append(_coloured(word, following))
+        elif _is_topical(word):
+            terms.append(Term(_any_of(_forms(word)), _any_of(_related("alike", word) - _forms(word))))
     return list(dict.fromkeys(terms))[:_MOST_TERMS]
 
 
-def topic_words(query: str) -> list[str]:
+def _words(query: str) -> Iterator[str]:
     letters = "".join(
         letter if unicodedata.category(letter)[0] in "LNM" or letter == "'" else " "
         for letter in query.lower().replace("’", "'")
     )
-    found = []
     for run, word in re.findall(rf"({_UNSPACED_LETTER}+)|((?:(?!{_UNSPACED_LETTER})\S)+)", letters):
-        found += [" ".join(run[start : start + 2]) for start in range(max(1, len(run) - 1))] if run else []
-        if word not in _ignored():
-            found.append(word.strip("'").removesuffix("'s"))
-    return [word for word in found if word and word not in _ignored()]
+        if run:
+            yield from (" ".join(pair) for pair in list(pairwise(run)) or [run])
+        else:
+            yield word.strip("'").removesuffix("'s")
 
 
-def _any_of(words: set[str]) -> str:
-    return " OR ".join(f'"{word}"' for word in sorted(words))
+def _is_topical(word: str) -> bool:
+    return bool(word) and word not in _listed("ignored")
+
+
+def _coloured(colour: str, thing: str) -> Term:
+    things = sorted(_forms(thing) | _related("alike", thing))
+    pairs = list(product(sorted(_forms(colour)), things))
+    beside = _any_of(f"{shade} {name}" for shade, name in pairs)
+    near = " OR ".join(f'NEAR("{shade}" "{name}", 2)' for shade, name in pairs)
+    otherwise = _any_of(f"{other} {name}" for other in _listed("colours") - _forms(colour) for name in things)
+    return Term(f"{beside} OR (({near}) NOT ({otherwise}))", is_colour=True)
+
+
+def _any_of(phrases: Iterable[str]) -> str:
+    return " OR ".join(f'"{phrase}"' for phrase in sorted(phrases))
+
+
+def _forms(word: str) -> set[str]:
+    return _related("forms", word) | {word}
 
 
 def _related(kind: str, word: str) -> set[str]:
@@ -76,8 +97,8 @@ def _vocabulary() -> dict[str, Any]:
 
 
 @cache
-def _ignored() -> frozenset[str]:
-    return frozenset(_vocabulary()["ignored"].split())
+def _listed(kind: str) -> frozenset[str]:
+    return frozenset(_vocabulary()[kind].split())
 
 
 @cache

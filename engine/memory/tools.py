@@ -79,7 +79,8 @@ class ExistsArguments(BaseModel):
         return recall.exists(self.topic)
 
 
-_ARGUMENTS: dict[str, type[QueryArguments | RecentArguments | ExistsArguments]] = {
+Arguments = QueryArguments | RecentArguments | ExistsArguments
+_ARGUMENTS: dict[str, type[Arguments]] = {
     "query_memories": QueryArguments,
     "get_recent_memories": RecentArguments,
     "check_memory_exists": ExistsArguments,
@@ -110,7 +111,7 @@ class MemoryTools:
                 "{}" if arguments.strip() in ("", "null") else arguments.encode(errors="replace")
             )
         except ValidationError as error:
-            return _complaint(error)
+            return complaint(error)
         memories = call.run(self.recall)
         self.shown.update(memory.entry for memory in memories)
         lines = "\n".join(memory_line(memory, self.recall.diary.zone) for memory in memories)
@@ -119,7 +120,7 @@ class MemoryTools:
         return lines or "Nothing found."
 
 
-def _complaint(error: ValidationError) -> str:
+def complaint(error: ValidationError) -> str:
     problem = error.errors()[0]
     if not problem["loc"]:
         return "The arguments must be a JSON object."
