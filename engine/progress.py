@@ -1,3 +1,4 @@
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
@@ -7,11 +8,16 @@ from tqdm import tqdm
 T = TypeVar("T")
 
 
+def printable(text: str) -> str:
+    """Drops control characters, so that a model's or a file's text cannot drive the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
+
+
 class Reporter:
     """Tells the owner how long work is going, on standard error."""
 
     def note(self, message: str) -> None:
-        tqdm.write(message, file=sys.stderr)
+        tqdm.write(printable(message), file=sys.stderr)
 
     def warn(self, message: str) -> None:
         self.note(f"Warning: {message}")

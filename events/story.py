@@ -21,6 +21,10 @@ def live_branch(log: Log) -> str:
     return str(row["branch"]) if row else MAIN
 
 
+def once_live(log: Log) -> set[str]:
+    return {MAIN, *(row["branch"] for row in log.query("SELECT DISTINCT branch FROM live_choices"))}
+
+
 class Story:
     """Sees the shared facts, the branch's own rows, and each ancestor's as they were at the fork.
 

@@ -2,14 +2,19 @@
 
 import json
 import sys
+from collections.abc import Callable
 from datetime import datetime, time
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
 import click
 
+from engine.models.settings import model_name
+from engine.progress import printable
 from events.errors import WatchbookError
+
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 diary_option = click.option(
     "--diary",
@@ -21,6 +26,10 @@ diary_option = click.option(
 )
 branch_option = click.option("--branch", help="The branch to use. Default: the live one.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def model_option(*names: str, **settings: Any) -> Callable[[Command], Command]:
+    return click.option(*names, type=model_name, metavar="PROVIDER:MODEL", **settings)
 
 
 def parse_time(text: str, zone: ZoneInfo, *, date_means: time = time.min) -> datetime:
@@ -41,10 +50,4 @@ def print_json(value: Any) -> None:
 
 
 def print_text(text: str) -> None:
-    """Drops control characters, so that a model's text cannot drive the terminal."""
-    shown = "".join(character for character in text if character in "\n\t" or not _is_control(character))
-    click.echo(shown.encode(sys.stdout.encoding or "utf-8", "replace"))
-
-
-def _is_control(character: str) -> bool:
-    return character < " " or "\x7f" <= character <= "\x9f"
+    click.echo(printable(text).encode(sys.stdout.encoding or "utf-8", "replace"))

@@ -15,12 +15,12 @@ T = TypeVar("T")
 ATTEMPTS = 2
 
 
-def ask(caller: Caller, request: Request, read: Callable[[Reply], T], first: Reply | None = None) -> T:
-    """`read` raises BadReply to have the model asked again. `first` is a reply already in hand."""
+def ask(caller: Caller, request: Request, read: Callable[[Reply], T]) -> T:
+    """`read` raises BadReply to have the model asked again."""
     for attempt in range(1, ATTEMPTS + 1):
         reply = None
         try:
-            reply = first if first and attempt == 1 else caller.call(request)
+            reply = caller.call(request)
             return read(reply)
         except BadReply:
             if attempt == ATTEMPTS:

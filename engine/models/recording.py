@@ -1,4 +1,4 @@
-"""Every model call goes through here: it is recorded, and a request already answered is not paid for again."""
+"""Every model call goes through here: it is recorded, and no request is paid for twice."""
 
 import json
 import time

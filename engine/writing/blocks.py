@@ -43,7 +43,7 @@ def _blocks_of(day: date, minutes: int, zone: ZoneInfo) -> list[Interval]:
 
 
 def intervals_in(story: Story, block: Interval) -> list[Interval]:
-    """The block, cut so that any entry overlapping it keeps its own interval, whatever the block length was."""
+    """The block, cut so that an entry written with another block length keeps its own interval."""
     rows = story.rows(
         ENTRIES,
         '"end" > ? AND "end" <= ? AND start < ? AND model IS NOT NULL',

@@ -28,13 +28,17 @@ def converse(
     read: Callable[[Reply], T],
     rounds: int = 2,
     fallback: Callable[[], str] = str,
+    found: list[str] | None = None,
 ) -> T:
-    """The last round has no tools. If tool use fails before any result, `fallback` is added to the prompt."""
+    """The last round has no tools. If tool use fails before any result, `fallback` joins the prompt.
+
+    Each tool result is added to `found`.
+    """
     owners = {tool.name: box for box in toolboxes for tool in box.tools}
     with_tools = replace(request, tools=tuple(tool for box in toolboxes for tool in box.tools))
     if not owners and not request.web_search:
         return ask(caller, request, read)
-    found: list[str] = []
+    found = [] if found is None else found
     for _ in range(rounds):
         room = caller.model.abilities.context_tokens - request_tokens(with_tools)
         if room < _LEAST_ROOM:
@@ -57,10 +61,17 @@ def converse(
         ]
         with_tools = replace(with_tools, messages=(*with_tools.messages, *turn))
     # Results go in as plain text: some servers refuse tool turns without tools, and models imitate them.
-    looked_up = "\n\n".join(["What you looked up:", *found]) if found else fallback()
+    if not found and (stand_in := fallback()):
+        found.append(stand_in)
+    return ask(caller, without_tools(request, found), read)
+
+
+def without_tools(request: Request, found: Sequence[str], afterword: str = "") -> Request:
+    """The request with what was looked up before its last message's text, and `afterword` after it."""
     *earlier, last = request.messages
-    last = replace(last, content=f"{looked_up}\n\n{last.content}".strip())
-    return ask(caller, replace(request, messages=(*earlier, last), web_search=False), read)
+    parts = [*(["What you looked up:", *found] if found else []), last.content, afterword]
+    last = replace(last, content="\n\n".join(parts).strip())
+    return replace(request, messages=(*earlier, last), web_search=False)
 
 
 def _run(owners: dict[str, Toolbox], call: ToolCall) -> str:

@@ -8,7 +8,7 @@ from engine.diary import Diary
 from engine.telling import Telling
 from engine.writing.blocks import Interval
 from events.event import Event
-from events.journal import Entry, Frame, described_frames, frames_described_by, frames_of
+from events.journal import Entry, Frame, described_frames, frames_of
 from events.log import Row
 from events.payload import text_hash
 from events.payloads.telling import ContextRecorded, EntryWritten
@@ -39,22 +39,24 @@ def entry_covering(story: Story, interval: Interval) -> Row | None:
     return next(iter(story.rows(ENTRIES, '"end" = ? AND start = ?', interval.end, interval.start)), None)
 
 
+def needs_telling(story: Story, interval: Interval, frames: list[int]) -> bool:
+    """False once the branch has told all these frames, or the owner has withdrawn the interval's entry."""
+    earlier = entry_covering(story, interval)
+    if earlier and story.log.one("SELECT 1 FROM withdrawn_entries WHERE id = ?", earlier["position"]):
+        return False
+    return len(story.rows(TOLD, "id IN (SELECT value FROM json_each(?))", frames)) < len(frames)
+
+
 def untold_material(diary: Diary, telling: Telling, interval: Interval) -> Material | None:
-    """None when the branch has told every described frame of the interval, or its entry was withdrawn."""
     log, story = diary.log, Story(diary.log, telling.branch)
     frames = described_frames(log, interval.start, interval.end)
-    told = story.rows(TOLD, "id IN (SELECT value FROM json_each(?))", [frame.id for frame in frames])
-    if len(told) == len(frames):
-        return None
-    earlier = entry_covering(story, interval)
-    if earlier and log.one("SELECT 1 FROM withdrawn_entries WHERE id = ?", earlier["position"]):
+    if not needs_telling(story, interval, [frame.id for frame in frames]):
         return None
     moment = frames[-1].time
-    if earlier:
+    if earlier := entry_covering(story, interval):
         moment = max(moment, datetime.fromisoformat(earlier["story_time"]))
     # Drawn from the interval, so that a resumed run, and every branch, draws alike.
     seed = int(text_hash(f"{diary.settings.writing.seed}:{stamp(interval.start)}")[:7], 16)
-    frames = frames_described_by(log, {frame.id: frame.description_id for frame in frames})
     return Material(interval, frames, record_context(diary, moment, seed), "footage")
 
 

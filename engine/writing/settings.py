@@ -15,6 +15,12 @@ class WritingSettings(Section):
     words: int = Field(default=180, ge=40, le=2000, description="About how long an entry should be.")
     temperature: float = Field(default=0.7, ge=0, le=2, description="The writer's sampling temperature.")
     recent_entries: int = Field(
-        default=2, ge=0, le=50, description="How many of the latest entries the writer is reminded of."
+        default=1, ge=0, le=50, description="How many of the latest entries the writer is reminded of."
+    )
+    tool_rounds: int = Field(
+        default=2, ge=0, le=8, description="How often the writer may call tools before it must write."
+    )
+    retrieved: int = Field(
+        default=2, ge=0, le=10, description="How many memories are looked up for a writer with no tools."
     )
     seed: int = Field(default=0, description="Change it to make later entries draw differently.")

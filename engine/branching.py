@@ -1,0 +1,23 @@
+"""Forks branches."""
+
+import re
+from datetime import datetime
+
+from engine.diary import Diary
+from engine.telling import Telling, record_telling
+from events.errors import WatchbookError
+from events.event import NewEvent
+from events.payloads.branches import BranchForked
+from events.story import branch_names
+
+
+def fork(diary: Diary, parent: str, at: datetime, telling: Telling) -> Telling:
+    """Starts `telling.branch` with what `parent` has told of the times before `at`. Nothing is copied."""
+    log, name = diary.log, telling.branch
+    if not re.fullmatch(r"\w[\w.:/@+-]{0,199}", name):
+        raise WatchbookError(f"{name!r} cannot name a branch. Use letters, digits and . : / @ + - _ only.")
+    with log.transaction():
+        if name in branch_names(log):
+            raise WatchbookError(f"There is already a branch {name!r}. Choose another name.")
+        log.append(NewEvent(BranchForked(parent=parent, at=at), diary.now(), f"fork:{name}", name))
+        return record_telling(diary, telling)

@@ -1,0 +1,44 @@
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import click
+
+from engine.cli.options import branch_option, diary_option, json_option, print_json, print_text
+from engine.diary import Diary
+from events.journal import Entry, entries
+from events.media import relative_path
+from events.story import Story
+
+
+@click.command("entries")
+@branch_option
+@diary_option
+@json_option
+def command(branch: str | None, folder: Path, as_json: bool) -> None:
+    """Print the journal, oldest first."""
+    with Diary.open(folder, read_only=True) as diary, diary.log.snapshot():
+        journal = entries(Story(diary.log, branch))
+    if as_json:
+        print_json([as_record(entry, diary.zone) for entry in journal])
+        return
+    if not journal:
+        click.echo("There are no entries yet. `watchbook replay FOOTAGE` writes some.")
+    for entry in journal:
+        details = filter(None, [f"{entry.time.astimezone(diary.zone):%a %Y-%m-%d %H:%M}", entry.mood])
+        print_text(f"{entry.number}. {entry.title}\n{' · '.join(details)}\n\n{entry.text}\n")
+
+
+def as_record(entry: Entry, zone: ZoneInfo) -> dict[str, Any]:
+    return {
+        "number": entry.number,
+        "branch": entry.branch,
+        "time": entry.time.astimezone(zone).isoformat(timespec="seconds"),
+        "title": entry.title,
+        "text": entry.text,
+        "mood": entry.mood,
+        "photo": relative_path(entry.image) if entry.image else None,
+        "trigger": entry.trigger,
+        "revision": entry.revision,
+        "model": entry.model,
+    }

@@ -1,0 +1,36 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import click
+
+from engine.bundled_files import bundled
+from engine.cli.options import diary_option
+from engine.diary import Diary
+
+NOTEBOOKS = {"prompts": "Edit the writer's prompt, and see the new entry beside the old."}
+
+
+@click.command("notebook")
+@click.argument("name", required=False, type=click.Choice(list(NOTEBOOKS), case_sensitive=False))
+@click.option("--edit", is_flag=True, help="Open its code, as a copy in the diary's notebooks/ folder.")
+@click.option("--port", type=click.IntRange(1, 65535), help="The port. Default: a free one.")
+@click.option("--headless", is_flag=True, help="Print the address, and open no browser.")
+@diary_option
+def command(name: str | None, edit: bool, port: int | None, headless: bool, folder: Path) -> None:
+    """Open a marimo notebook on this diary. With no name, list them."""
+    if name is None:
+        for notebook, summary in NOTEBOOKS.items():
+            click.echo(f"{notebook:<10} {summary}")
+        return
+    with Diary.open(folder, read_only=True) as diary:
+        path = bundled("notebooks") / f"{name}.py"
+    if edit:
+        own = diary.folder / "notebooks" / path.name
+        own.parent.mkdir(exist_ok=True)
+        path = own if own.exists() else Path(shutil.copy(path, own))
+    arguments = ["edit" if edit else "run", str(path), *(["--port", str(port)] if port else [])]
+    arguments += ["--headless"] if headless else []
+    environment = os.environ | {"WATCHBOOK_DIARY": str(diary.folder), "MARIMO_SKIP_UPDATE_CHECK": "1"}
+    os.execve(sys.executable, [sys.executable, "-P", "-m", "marimo", *arguments], environment)

@@ -1,0 +1,92 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from engine.cli.footage_options import footage_options
+from engine.cli.options import diary_option, json_option, model_option, print_json
+from engine.diary import Diary
+from engine.dry_run import Estimate, estimate
+from engine.publishing import publish_site
+from engine.replay import Replayed, replay
+from events.errors import WatchbookError
+from events.story import live_branch
+
+
+@click.command("replay")
+@click.argument(
+    "paths", metavar="FOOTAGE...", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path)
+)
+@model_option(
+    "--agent-model", "agents", multiple=True, help="Write with this model, on a branch of its name."
+)
+@click.option("--dry-run", is_flag=True, help="Only say how many model calls the footage would need.")
+@footage_options
+@diary_option
+@json_option
+def command(
+    paths: tuple[Path, ...],
+    agents: tuple[str, ...],
+    dry_run: bool,
+    overrides: dict[str, Any],
+    folder: Path,
+    as_json: bool,
+) -> None:
+    """Turn clips and stills, or folders of them, into entries and a site.
+
+    Stop it at any time: the same command carries on, and pays for nothing twice.
+    """
+    with Diary.open(folder, read_only=dry_run) as diary:
+        footage = diary.settings.footage.model_copy(update=overrides)
+        if dry_run:
+            _show_estimate(estimate(diary, paths, footage, agents), as_json)
+            return
+        result = replay(diary, paths, footage, agents)
+        page = publish_site(diary)
+        if as_json:
+            print_json(_summary(result, page))
+        else:
+            _show(result, live_branch(diary.log), page)
+    if result.failures:
+        raise WatchbookError(
+            "\n".join([*result.failures, "Nothing is lost: the same command will try again."])
+        )
+    if result.undescribed and not any(narration.written for narration in result.narrations):
+        raise WatchbookError("The vision model gave no usable description. Try again, or choose another.")
+
+
+def _show_estimate(needs: Estimate, as_json: bool) -> None:
+    if as_json:
+        print_json(asdict(needs) | {"text_calls": needs.text_calls})
+        return
+    click.echo(f"New files: {needs.new_files}. Frames to describe: {needs.frames}. Entries: {needs.entries}.")
+    click.echo(
+        f"Model calls: {needs.vision_calls} to the vision model, and at least {needs.text_calls} for text."
+    )
+
+
+def _summary(result: Replayed, page: Path) -> dict[str, Any]:
+    return {
+        "files": {
+            "new": result.footage.new,
+            "known": result.footage.known,
+            "skipped": result.footage.skipped,
+        },
+        "undescribed": result.undescribed,
+        "written": {narration.telling.branch: narration.written for narration in result.narrations},
+        "failures": result.failures,
+        "site": str(page),
+    }
+
+
+def _show(result: Replayed, live: str, page: Path) -> None:
+    files = result.footage
+    click.echo(f"Files: {files.new} new, {files.known} already known, {files.skipped} skipped.")
+    if result.undescribed:
+        click.echo(f"Frames not described, and kept for the next run: {result.undescribed}.")
+    for narration in result.narrations:
+        branch = narration.telling.branch
+        hint = "" if branch == live else f" Read them with `watchbook entries --branch {branch}`."
+        click.echo(f"Entries written on {branch}: {len(narration.written)}.{hint}")
+    click.echo(f"Open {page.as_uri()}")

@@ -1,0 +1,50 @@
+"""Carries one branch through a run, so that its model's failure stops no other branch."""
+
+from dataclasses import dataclass, field
+
+from engine.diary import Diary
+from engine.models.errors import BadReply, ModelError, ModelUnusable
+from engine.telling import Telling
+from engine.writing.blocks import Interval, intervals_in
+from engine.writing.cycle import finish_entry, standing_entry, write_entry
+from engine.writing.material import Material, untold_material
+from events.story import Story
+
+MAX_BAD_IN_A_ROW = 3
+
+
+@dataclass
+class Narration:
+    diary: Diary
+    telling: Telling
+    written: list[int] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    stopped: bool = False
+    _bad_in_a_row: int = 0
+
+    def tell_block(self, block: Interval) -> None:
+        for interval in intervals_in(Story(self.diary.log, self.telling.branch), block):
+            if self.stopped:
+                return
+            if material := untold_material(self.diary, self.telling, interval):
+                self.tell(material)
+            else:
+                finish_entry(self.diary, self.telling, interval)
+
+    def tell(self, material: Material) -> None:
+        diary, telling = self.diary, self.telling
+        when = f"{telling.date(material.moment)}, {telling.clock(material.moment)}"
+        diary.report.note(f"Writing about {when}, with {telling.writer}…")
+        try:
+            write_entry(diary, telling, material)
+        except ModelError as error:
+            self._bad_in_a_row += 1
+            self.stopped = not isinstance(error, BadReply) or self._bad_in_a_row == MAX_BAD_IN_A_ROW
+            setting = " The setting is `writer`, under [models]." if isinstance(error, ModelUnusable) else ""
+            self.failures.append(f"{telling.writer} wrote no entry for {when}. {error}{setting}")
+            return
+        self._bad_in_a_row = 0
+        finish_entry(diary, telling, material.interval)
+        if entry := standing_entry(Story(diary.log, telling.branch), material.interval):
+            self.written.append(entry.number)
+            diary.report.note(f"Entry {entry.number}{' (revised)' * (entry.revision > 1)}: {entry.title}")

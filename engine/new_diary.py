@@ -1,0 +1,52 @@
+"""Makes a diary's folder."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import tomlkit
+
+from engine import prompts
+from engine.context.settings import PlaceSettings
+from engine.presets import preset_settings, preset_templates
+from engine.settings_file import FILE_NAME
+from events.errors import WatchbookError
+from events.log import Log
+
+_ENV = "# Keys and passwords go here, and never into the log or the site.\n# GROQ_API_KEY=\n"
+_PLACE_HINTS = [
+    "With coordinates, the writer knows the sun and weather; with a country, the holidays.",
+    "latitude = 51.48",
+    "longitude = -0.01",
+    'country = "GB"',
+]
+
+
+def create_diary(folder: Path, preset: str, models: Mapping[str, str]) -> None:
+    """Keeps any .env or prompt that is already there."""
+    if (folder / FILE_NAME).exists():
+        raise WatchbookError(f"{folder} is already a diary. Nothing was changed.")
+    (folder / prompts.FOLDER).mkdir(parents=True, exist_ok=True)
+    Log(folder).close()
+    for name, text in preset_templates(preset).items():
+        if not (path := folder / prompts.FOLDER / name).exists():
+            path.write_text(text, encoding="utf-8")
+    if not (env := folder / ".env").exists():
+        env.touch(0o600)
+        env.write_text(_ENV, encoding="utf-8")
+    (folder / FILE_NAME).write_text(_settings_text(preset, models), encoding="utf-8")
+
+
+def _settings_text(preset: str, models: Mapping[str, str]) -> str:
+    defaults = preset_settings(preset)
+    document = tomlkit.document()
+    document.add(tomlkit.comment("Every key has a default. docs/settings.md lists them all."))
+    document["preset"] = preset
+    place = tomlkit.table()
+    # The zone is written down so that the diary keeps it when it moves to another machine.
+    place.update(defaults.get("place") or {"timezone": PlaceSettings().timezone})
+    if "latitude" not in place:
+        for hint in _PLACE_HINTS:
+            place.add(tomlkit.comment(hint))
+    document["place"] = place
+    document["models"] = dict(models)
+    return tomlkit.dumps(document)

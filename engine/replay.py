@@ -1,0 +1,94 @@
+"""From footage to entries: the whole pipeline, a block at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from engine.branching import fork
+from engine.capture.ingest import Ingested, ingest
+from engine.capture.settings import FootageSettings
+from engine.describing.describe import describe, plan_descriptions
+from engine.diary import Diary
+from engine.executors import Executor, open_executor
+from engine.keyframes.choosing import choose_frames
+from engine.models.errors import ModelError
+from engine.models.recording import Mapper
+from engine.narration import Narration
+from engine.telling import Telling, record_telling, telling_in_files, telling_of
+from engine.writing.blocks import Interval, blocks_touching
+from events.errors import WatchbookError
+from events.story import branch_names
+
+_CPUS_FOR_A_MODEL = 2
+
+
+@dataclass
+class Replayed:
+    footage: Ingested
+    narrations: list[Narration] = field(default_factory=list)
+    undescribed: int = 0
+    vision_failure: str = ""
+
+    @property
+    def failures(self) -> list[str]:
+        told = [failure for narration in self.narrations for failure in narration.failures]
+        return [self.vision_failure, *told] if self.vision_failure else told
+
+
+def replay(
+    diary: Diary, paths: Sequence[Path], footage: FootageSettings, agent_models: Sequence[str] = ()
+) -> Replayed:
+    with diary.sole_run(), open_executor(footage) as executor:
+        live = record_telling(diary, telling_in_files(diary))
+        ingested, blocks = take_in(diary, paths, footage, executor)
+        tellings = [_agent(diary, live, model, blocks[0].start) for model in dict.fromkeys(agent_models)]
+        result = Replayed(ingested, [Narration(diary, telling) for telling in tellings or [live]])
+        for block in blocks:
+            choose_frames(diary.log, block.start, block.end, diary.settings.keyframes)
+            plan = plan_descriptions(diary.log, block.start, block.end)
+            try:
+                result.undescribed += describe(diary, live, plan, _mapper(diary, executor))
+            except ModelError as error:
+                result.vision_failure = str(error)
+                break
+            for narration in result.narrations:
+                narration.tell_block(block)
+            if all(narration.stopped for narration in result.narrations):
+                break
+        return result
+
+
+def take_in(
+    diary: Diary, paths: Sequence[Path], footage: FootageSettings, executor: Executor
+) -> tuple[Ingested, list[Interval]]:
+    """Scans the files that are new, and returns the blocks that all of them touch."""
+    settings = diary.settings
+    ingested = ingest(
+        diary.log,
+        paths,
+        zone=diary.zone,
+        footage=footage,
+        keyframes=settings.keyframes,
+        executor=executor,
+        report=diary.report,
+    )
+    if not ingested.spans:
+        raise WatchbookError(f"There is no readable clip or still in {', '.join(map(str, paths))}.")
+    return ingested, blocks_touching(ingested.spans, settings.writing.block_minutes, diary.zone)
+
+
+def _agent(diary: Diary, live: Telling, model: str, start: datetime) -> Telling:
+    """The model's own branch. A new one starts as the live branch stood before the footage."""
+    if model in branch_names(diary.log):
+        return record_telling(diary, telling_of(diary, model))
+    settings = live.settings.with_changes({"models": {"writer": model}})
+    return fork(diary, live.branch, start, replace(live, branch=model, settings=settings))
+
+
+def _mapper(diary: Diary, executor: Executor) -> Mapper | None:
+    # A hosted model's rate limit is kept by one process, so only embedded ones are worth sending away.
+    if executor.remote and diary.settings.models.vision.startswith("local:"):
+        return partial(executor.map, cpus=_CPUS_FOR_A_MODEL)
+    return None

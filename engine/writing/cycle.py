@@ -1,0 +1,96 @@
+"""One branch's half of the pipeline: write, reflect, remember. Every part can be run again safely."""
+
+from collections.abc import Callable, Sequence
+
+from engine.diary import Diary
+from engine.memory.summary import summarise
+from engine.models.asking import failed_rounds, record_failure
+from engine.models.errors import ModelError
+from engine.models.recording import Caller
+from engine.telling import Telling
+from engine.writing.blocks import Interval
+from engine.writing.compose import compose
+from engine.writing.conversation import Toolbox
+from engine.writing.material import Material, entry_covering
+from engine.writing.reflect import reflect
+from events.event import NewEvent
+from events.journal import Entry, entries, number_for
+from events.payloads.telling import EntryWritten, ToldFrame
+from events.projections.entries import MEMORIES, REFLECTIONS
+from events.story import Story
+from events.times import stamp
+
+Step = Callable[[Caller, Telling, Entry], list[NewEvent]]
+
+
+def write_entry(diary: Diary, telling: Telling, material: Material, outside: Sequence[Toolbox] = ()) -> None:
+    """Raises ModelError, having recorded it, if no entry could be had."""
+    log, interval = diary.log, material.interval
+    story = Story(log, telling.branch)
+    earlier = entry_covering(story, interval)
+    revision = earlier["revision"] + 1 if earlier else 1
+    job = f"entry:{telling.branch}:{stamp(interval.start)}:{stamp(interval.end)}:{revision}"
+    caller = Caller(diary, telling.writer, "write", telling.branch)
+    try:
+        composed = compose(caller, telling, story, material, outside, failed_rounds(log, job))
+    except ModelError as error:
+        record_failure(caller, job, error)
+        raise
+    causes = [
+        *(frame.description_id for frame in material.frames),
+        *([earlier["position"]] if earlier else []),
+        material.context.position,
+        telling.position,
+        *caller.calls,
+    ]
+    with log.transaction():
+        written = EntryWritten(
+            number=number_for(log, interval.start, interval.end),
+            revision=revision,
+            start=interval.start,
+            end=interval.end,
+            title=composed.draft.title,
+            text=composed.draft.text,
+            trigger=material.trigger,
+            model=telling.writer,
+            frames=[ToldFrame(frame=frame.id, description=frame.description_id) for frame in material.frames],
+            photo=composed.prompt.briefing.best_photo.id,
+            context=material.context.position,
+            telling=telling.position,
+            recalled=composed.recalled,
+        )
+        log.append(NewEvent(written, material.moment, job, telling.branch, causes))
+
+
+def finish_entry(diary: Diary, telling: Telling, interval: Interval) -> None:
+    """Does whichever of the later steps the interval's entry lacks. The entry stands if they fail."""
+    story = Story(diary.log, telling.branch)
+    steps = [
+        ("reflect", REFLECTIONS, telling.writer, reflect),
+        ("summary", MEMORIES, telling.summariser, summarise),
+    ]
+    for name, table, model, step in steps:
+        entry = standing_entry(story, interval)  # read afresh, for the mood
+        if entry and not story.row(table, entry.position):
+            _attempt(Caller(diary, model, name, telling.branch), step, telling, entry)
+
+
+def standing_entry(story: Story, interval: Interval) -> Entry | None:
+    return next(iter(entries(story, '"end" = ? AND start = ?', interval.end, interval.start)), None)
+
+
+def _attempt(caller: Caller, step: Step, telling: Telling, entry: Entry) -> None:
+    log, job = caller.diary.log, f"{caller.purpose}:{entry.position}"
+    if failed_rounds(log, job):
+        return  # an outage is tried again, but a model that answered badly is not paid twice
+    try:
+        events = step(caller, telling, entry)
+    except ModelError as error:
+        record_failure(caller, job, error)
+        caller.diary.report.warn(
+            f"Entry {entry.number} stands, but its {caller.purpose} step failed. {error}"
+        )
+        return
+    with log.transaction():
+        for event in events:
+            log.append(event)

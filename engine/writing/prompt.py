@@ -1,0 +1,86 @@
+"""Assembles the writer's request. The engine and the notebooks both build it here."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from engine.diary import Diary
+from engine.memory.memories import Memory, gist
+from engine.memory.recall import Recall
+from engine.memory.tools import memory_line
+from engine.models.asking import request_tokens
+from engine.models.interface import Abilities, Message, Request
+from engine.telling import Telling
+from engine.writing.briefing import Briefing, brief
+from engine.writing.material import Material
+from events.projections.entries import ENTRIES
+from events.projections.owner import NOTES
+from events.story import Story
+from events.times import stamp
+
+_NOTE_LIFE = timedelta(days=7)
+_MAX_NOTES = 10
+
+
+@dataclass(frozen=True)
+class Prompt:
+    request: Request
+    briefing: Briefing
+    memories: list[Memory]
+    recall: Recall
+    uses_tools: bool
+
+
+def assemble(
+    diary: Diary, telling: Telling, story: Story, material: Material, abilities: Abilities, share: float = 1
+) -> Prompt:
+    """`share` is the part of the model's context to use, for a server that holds less than it should."""
+    writing = telling.settings.writing
+    past = story.until(material.just_before)
+    recall = Recall(diary, past, telling.settings.memory, now=material.moment)
+    uses_tools = abilities.tools and writing.tool_rounds > 0
+    memories = recall.recent(writing.recent_entries)
+    if not uses_tools:
+        memories += retrieve(recall, material, writing.retrieved, besides=memories)
+    memories.sort(key=lambda memory: memory.time)
+    variables = {
+        "context": material.context.payload.text,
+        "notes": _notes(story.until(material.moment), past),
+        "directions": [],
+        "tools": uses_tools,
+        "words": writing.words,
+    }
+    system = telling.render("system.j2")
+
+    def request_for(briefing: Briefing) -> Request:
+        lines = [memory_line(memory, diary.zone) for memory in memories]
+        asked = telling.render("write.j2", briefing=briefing, memories=lines, **variables)
+        return Request(
+            (Message("system", system), Message("user", asked)),
+            max_tokens=writing.words * 2,
+            temperature=writing.temperature,
+            seed=material.context.payload.seed,
+        )
+
+    # The rest is for tool results, or for the faults of a first draft.
+    room = int(abilities.context_tokens * share * (0.75 if uses_tools else 0.9))
+    while memories and request_tokens(request_for(Briefing([], 0))) > room * 0.7:
+        memories.pop(0)  # today's briefing matters more than the past
+    briefing = brief(material.frames, telling.clock, lambda cut: request_tokens(request_for(cut)) <= room)
+    return Prompt(request_for(briefing), briefing, memories, recall, uses_tools)
+
+
+def retrieve(recall: Recall, material: Material, count: int, besides: list[Memory]) -> list[Memory]:
+    """What a writer with no tools would have looked up."""
+    if not count:
+        return []
+    known = {memory.entry for memory in besides}
+    found = recall.query(gist(material.frames), count + len(known))
+    return [memory for memory in found if memory.entry not in known][:count]
+
+
+def _notes(now: Story, past: Story) -> list[str]:
+    """Those left since the last entry, however long ago that was, and any others of the past week."""
+    last = past.rows(ENTRIES, columns="story_time", order="story_time DESC", limit=1)
+    since = min(last[0]["story_time"], stamp(now.at - _NOTE_LIFE)) if last else ""
+    rows = now.rows(NOTES, "story_time >= ?", since, order="story_time DESC, position DESC", limit=_MAX_NOTES)
+    return [row["text"] for row in reversed(rows) if row["text"]]

@@ -1,0 +1,31 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.lab import Lab
+from tests.support.model_server import ModelServer
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def nobody_elses_diary_or_keys(monkeypatch):
+    for name in os.environ:
+        if name.endswith("_API_KEY") or name in ("WATCHBOOK_DIARY", "PIRATE_WEATHER_KEY"):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def server():
+    server = ModelServer()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def lab(tmp_path, server):
+    return Lab(tmp_path, server)

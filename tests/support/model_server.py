@@ -1,0 +1,136 @@
+"""An OpenAI-compatible server on loopback. Its usual answers depend on the request alone."""
+
+import base64
+import hashlib
+import json
+import threading
+from collections import defaultdict, deque
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass
+class Call:
+    body: dict
+
+    @property
+    def model(self):
+        return self.body["model"]
+
+    @property
+    def parts(self):
+        contents = [message.get("content") or "" for message in self.body["messages"]]
+        return [p for c in contents for p in (c if isinstance(c, list) else [{"type": "text", "text": c}])]
+
+    @property
+    def text(self):
+        return "\n".join(part["text"] for part in self.parts if part["type"] == "text")
+
+    @property
+    def image(self):
+        urls = [part["image_url"]["url"] for part in self.parts if part["type"] == "image_url"]
+        return base64.b64decode(urls[0].partition(",")[2]) if urls else None
+
+    @property
+    def schema(self):
+        return self.body.get("response_format", {}).get("json_schema", {}).get("schema")
+
+    @property
+    def kind(self):
+        if self.image:
+            return "describe"
+        if self.schema:
+            return "reflect" if "mood" in self.schema["properties"] else "keep"
+        if "Summarise this entry" in self.text:
+            return "summary"
+        return "write" if self.body["messages"][0]["role"] == "system" else "other"
+
+    @property
+    def mark(self):
+        """Letters that differ with the model and the prompt."""
+        digest = hashlib.sha256(self.image or f"{self.model}{self.text}".encode()).digest()
+        return "".join(chr(97 + byte % 26) for byte in digest[:8])
+
+
+def completion(text="", finish="stop", **message):
+    choice = {
+        "index": 0,
+        "finish_reason": finish,
+        "message": {"role": "assistant", "content": text, **message},
+    }
+    return 200, {"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 20}}
+
+
+def tool_call(name, **arguments):
+    function = {"name": name, "arguments": json.dumps(arguments)}
+    return completion(None, "tool_calls", tool_calls=[{"id": "c1", "type": "function", "function": function}])
+
+
+def refusal(status, code, message="Refused."):
+    return status, {"error": {"message": message, "type": "invalid_request_error", "code": code}}
+
+
+def _entry(call):
+    # No two entries share a run of words, so none is redrafted for repetition.
+    m = call.mark
+    return f"Title: Notes {m}\n\n{m.title()} came by {m}, and {m} stayed.\n\nThen {m} left, {m} as ever {m}."
+
+
+USUAL = {
+    "describe": lambda call: f"A shape called {call.mark} is in view. The ground is bare. The light is even.",
+    "write": _entry,
+    "reflect": lambda call: {"mood": "calm", "photo": 1},
+    "summary": lambda call: f"Summary {call.mark}. A calm spell, with one visitor who soon left.",
+    "keep": lambda call: {},
+}
+
+
+class ModelServer:
+    def __init__(self):
+        self.calls = []
+        self.answers = dict(USUAL)
+        self._queued = defaultdict(deque)
+        self.on_call = lambda call: None
+        server = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self):
+                sent = self.rfile.read(int(self.headers["content-length"]))
+                status, body = server._answer(Call(json.loads(sent)))
+                content = json.dumps(body).encode()
+                self.send_response(status)
+                self.send_header("content-type", "application/json")
+                self.send_header("content-length", str(len(content)))
+                self.send_header("retry-after", "0")
+                self.end_headers()
+                self.wfile.write(content)
+
+            def log_message(self, *_):
+                pass
+
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self._http.handle_error = lambda *_: None  # some tests kill the client
+        self.url = f"http://127.0.0.1:{self._http.server_port}/v1"
+        threading.Thread(target=self._http.serve_forever, args=[0.01], daemon=True).start()
+
+    def queue(self, kind, *answers):
+        """An answer is text, a dict for JSON, a (status, body) pair, or a function of the call."""
+        self._queued[kind].extend(answers)
+
+    def of(self, kind):
+        return [call for call in self.calls if call.kind == kind]
+
+    def close(self):
+        self._http.shutdown()
+        self._http.server_close()
+        assert not any(self._queued.values()), "some queued answers were never asked for"
+
+    def _answer(self, call):
+        self.calls.append(call)
+        self.on_call(call)
+        queued = self._queued[call.kind]
+        answer = queued.popleft() if queued else self.answers.get(call.kind, refusal(400, "unexpected"))
+        answer = answer(call) if callable(answer) else answer
+        if isinstance(answer, tuple):
+            return answer
+        return completion(json.dumps(answer) if isinstance(answer, dict) else answer)
