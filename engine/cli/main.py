@@ -14,6 +14,7 @@ COMMANDS = {
     "scan": ("scan", "Find the keyframes in footage."),
     "entries": ("entries", "Print the journal."),
     "context": ("context", "Show what the writer is told about the world."),
+    "import": ("import_journal", "Bring in an existing Markdown journal."),
     "publish": ("publish", "Write the journal as a static site."),
     "serve": ("serve", "Explore the log in Datasette."),
     "notebook": ("notebook", "Open a notebook on this diary."),

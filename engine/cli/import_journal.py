@@ -1,0 +1,40 @@
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from engine.cli.options import branch_option, diary_option, json_option, print_json, print_text
+from engine.diary import Diary
+from engine.importing.journal import import_journal
+from events.errors import WatchbookError
+
+
+@click.command()
+@click.argument("path", type=click.Path(exists=True, path_type=Path))
+@diary_option
+@branch_option
+@click.option(
+    "--update", is_flag=True, help="Let files edited since they were imported replace their entries."
+)
+@json_option
+def command(path: Path, folder: Path, branch: str | None, update: bool, as_json: bool) -> None:
+    """Bring in an existing journal: a Markdown file, a folder of them, or a Hugo site.
+
+    Entries keep their dates, photos and numbers. Importing twice is the same as once.
+    """
+    with Diary.open(folder) as diary:
+        outcome = import_journal(diary, path, branch, update=update)
+        for line in [*outcome.notes, *(f"Skipped {reason}" for reason in outcome.skipped)]:
+            diary.report.note("".join(character if character.isprintable() else "?" for character in line))
+    if as_json:
+        print_json(asdict(outcome))
+    else:
+        others = {
+            "Updated": outcome.updated,
+            "Already there": outcome.already_there,
+            "Drafts left out": outcome.drafts,
+        }
+        counts = "".join(f" {label}: {count}." for label, count in others.items() if count)
+        print_text(f"Imported {outcome.imported} {'entry' if outcome.imported == 1 else 'entries'}.{counts}")
+    if count := len(outcome.skipped):
+        raise WatchbookError(f"{count} {'file was' if count == 1 else 'files were'} skipped; see above.")

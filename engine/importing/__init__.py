@@ -1,0 +1,1 @@
+"""Brings an existing Markdown journal into a diary."""

@@ -1,0 +1,95 @@
+"""The journal as Markdown files with YAML front matter, which `watchbook import` reads back."""
+
+import json
+import re
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from events.errors import WatchbookError
+from events.journal import Entry, entries
+from events.media import write_atomically
+from events.story import Story
+
+# Front matter says `generator: watchbook`, which tells a reader that the text is escaped.
+GENERATOR = "watchbook"
+MANIFEST = ".watchbook-files"
+_OUR_NAMES = re.compile(r"\d{4}-\d\d-\d\d_entry_\d+\.md|photos/[0-9a-f]{16}\.jpg")
+
+_UNPRINTABLE = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff"
+# Tags, links and images, shortcodes, fenced blocks, and whatever a reader would take for our own heading
+# or trim. Entities hide them in every dialect; a backslash does not.
+_LIVE_IN_TEXT = re.compile(rf"[<\[{{`\\{_UNPRINTABLE}]|&(?=#?\w+;)|~(?=~~)|\A[#\s]|\s\Z")
+_LIVE_IN_FRONT_MATTER = re.compile(rf"[<\[{{`{_UNPRINTABLE}]")
+
+
+def escape(text: str) -> str:
+    return _LIVE_IN_TEXT.sub(lambda live: f"&#{ord(live[0])};", text)
+
+
+def unescape(text: str) -> str:
+    return re.sub(r"&#([0-9]{1,5});", lambda entity: chr(int(entity[1])), text)
+
+
+def write_journal(story: Story, zone: ZoneInfo, folder: Path) -> int:
+    """Returns the number of entries. Files of an earlier export that are no longer wanted are removed."""
+    with story.log.snapshot():
+        journal = entries(story)
+        deleted = {row["id"] for row in story.log.query("SELECT id FROM images WHERE deleted")}
+    photos = {
+        image: f"photos/{image[:16]}.jpg"
+        for entry in journal
+        if (image := entry.image) and image not in deleted
+    }
+    pages = {f"{entry.time.astimezone(zone):%Y-%m-%d}_entry_{entry.number}.md": entry for entry in journal}
+    wanted, earlier = {*pages, *photos.values()}, _listed(folder)
+    for path in (folder / name for name in pages.keys() - earlier):
+        if path.exists() and f"generator: {GENERATOR}".encode() not in path.read_bytes():
+            raise WatchbookError(
+                f"{path} was not written by an export. Move it, or export to another folder."
+            )
+    # Listed first, so that the next export can tidy up after one that was interrupted.
+    _list(folder, wanted | earlier)
+    for image, name in photos.items():
+        _write(folder / name, story.log.media.get(image))
+    for name, entry in pages.items():
+        _write(folder / name, _page(entry, zone, photos.get(entry.image or "")).encode())
+    for name in earlier - wanted:
+        (folder / name).unlink(missing_ok=True)
+    _list(folder, wanted)
+    return len(journal)
+
+
+def _page(entry: Entry, zone: ZoneInfo, photo: str | None) -> str:
+    fields = {"title": entry.title, "mood": entry.mood, "trigger": entry.trigger, "photo": photo}
+    front_matter = [
+        "---",
+        f"number: {entry.number}",
+        f"timestamp: {entry.time.astimezone(zone).isoformat()}",
+        *(f"{key}: {_yaml(value)}" for key, value in fields.items()),
+        f"generator: {GENERATOR}",
+        "---",
+    ]
+    heading = " ".join(entry.title.split())
+    blocks = [heading and f"# {escape(heading)}", photo and f"![]({photo})", escape(entry.text)]
+    return "\n\n".join(filter(None, ["\n".join(front_matter), *blocks])) + "\n"
+
+
+def _yaml(value: str | None) -> str:
+    """One quoted line, harmless even in a viewer that takes front matter for Markdown."""
+    quoted = json.dumps(value, ensure_ascii=False)
+    return _LIVE_IN_FRONT_MATTER.sub(lambda live: f"\\u{ord(live[0]):04x}", quoted)
+
+
+def _listed(folder: Path) -> set[str]:
+    manifest = folder / MANIFEST
+    names = manifest.read_text(encoding="utf-8", errors="replace").split() if manifest.is_file() else []
+    return {name for name in names if _OUR_NAMES.fullmatch(name)}
+
+
+def _list(folder: Path, names: set[str]) -> None:
+    _write(folder / MANIFEST, "".join(f"{name}\n" for name in sorted(names)).encode())
+
+
+def _write(path: Path, content: bytes) -> None:
+    if not path.is_file() or path.read_bytes() != content:
+        write_atomically(path, content)
