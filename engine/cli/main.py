@@ -15,6 +15,8 @@ COMMANDS = {
     "entries": ("entries", "Print the journal."),
     "context": ("context", "Show what the writer is told about the world."),
     "import": ("import_journal", "Bring in an existing Markdown journal."),
+    "ask": ("ask", "Answer a question from the diary."),
+    "mcp": ("mcp", "Serve the diary's memory to an MCP client."),
     "publish": ("publish", "Write the journal as a static site."),
     "serve": ("serve", "Explore the log in Datasette."),
     "notebook": ("notebook", "Open a notebook on this diary."),

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
@@ -47,6 +48,14 @@ def period_in(question: str, today: date) -> Period | None:
             period = Period(*bounds.get(found["bound"], (first, last)), rest)
             return _joined(period, period_in(rest, today))
     return None
+
+
+def moments(first: date | None, last: date | None, zone: ZoneInfo) -> tuple[datetime | None, datetime | None]:
+    """When the first day begins and the last one ends."""
+    return (
+        datetime.combine(first, time.min, zone) if first else None,
+        datetime.combine(last + timedelta(1), time.min, zone) if last else None,
+    )
 
 
 def _joined(one: Period, other: Period | None) -> Period:

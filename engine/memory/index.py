@@ -55,9 +55,12 @@ class Index:
         )
         return [Passage(id, unspaced(text), bool(seen)) for id, text, seen in rows]
 
-    def sizes(self) -> dict[int, int]:
-        """How many passages each revision has."""
-        return dict(self._db.execute("SELECT id, passages FROM revisions"))
+    def seen_among(self, passages: list[int]) -> set[int]:
+        rows = self._db.execute(
+            "SELECT p.rowid FROM json_each(?) j CROSS JOIN passages p ON p.rowid = j.value WHERE seen",
+            [json.dumps(passages)],
+        )
+        return {id for (id,) in rows}
 
     def unembedded(self, embedder: str) -> set[int]:
         rows = self._db.execute(
@@ -75,11 +78,12 @@ class Index:
             [json.dumps(revisions), embedder],
         )
 
-    def put_vectors(self, embedder: str, passages: list[Passage], codes: bytes) -> None:
-        revision = passages[0].id // PER_ENTRY
-        # The owner may have corrected the entry while its vectors were being made.
-        if self.passages(revision) == passages:
-            self._db.execute("REPLACE INTO vectors VALUES (?, ?, ?)", [embedder, revision, codes])
+    def put_vectors(self, embedder: str, made: list[tuple[list[Passage], bytes]]) -> None:
+        for passages, codes in made:
+            revision = passages[0].id // PER_ENTRY
+            # The owner may have corrected the entry while its vectors were being made.
+            if self.passages(revision) == passages:
+                self._db.execute("REPLACE INTO vectors VALUES (?, ?, ?)", [embedder, revision, codes])
 
     def catch_up(self, log: Log) -> None:
         (format,) = self._db.execute("PRAGMA user_version").fetchone()
@@ -143,7 +147,10 @@ def _run(path: Path, log: Log, work: Callable[[Index], T]) -> T:
         index = Index(db)
         index.catch_up(log)
         db.execute("COMMIT")
-        return work(index)
+        db.execute("BEGIN")
+        result = work(index)
+        db.execute("COMMIT")
+        return result
 
 
 def _ids(revision: int) -> tuple[int, int]:

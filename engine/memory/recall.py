@@ -1,24 +1,47 @@
 """Finds the past again, within what one story may know."""
 
-from dataclasses import replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from weakref import WeakSet
 
 from engine.diary import Diary
+from engine.memory.dates import moments, period_in
 from engine.memory.index import Index, with_index
-from engine.memory.keywords import keyword_scores
 from engine.memory.memories import Memory, memory_of
-from engine.memory.passages import PER_ENTRY
+from engine.memory.passages import Passage
+from engine.memory.ranking import Hit, Probe, rank
 from engine.memory.settings import MemorySettings
 from engine.memory.terms import terms_of
+from engine.memory.vectors import Encoder
+from engine.models.errors import ModelError
+from engine.models.settings import OFF
 from engine.sentences import shorten
-from events.journal import STANDING, entry_numbered
-from events.log import Row
+from events.journal import STANDING, entries
+from events.log import Log
 from events.projections.entries import ENTRIES
 from events.story import Story
-from events.times import BEGINNING, END, stamp
+from events.times import BEGINNING, END
+
+LONGEST_QUERY = 1000
+_EXCERPT = 200
+_EXAMPLES = 3
+_WORTH_QUOTING = 0.6  # of the best passage's score
+_AS_GOOD = 0.9  # of the best entry's likeness
+
+_warned: WeakSet[Log] = WeakSet()
+Choice = Callable[[Index, list[Hit]], list[Hit]]
+
+
+@dataclass(frozen=True)
+class Sightings:
+    memories: list[Memory]
+    firm: bool  # they plainly have the topic, and are not just the nearest things to it
 
 
 class Recall:
+    """Retention counts back from `now`, the moment observed. `after` is included, and `before` is not."""
+
     def __init__(
         self, diary: Diary, story: Story, settings: MemorySettings, *, now: datetime | None = None
     ) -> None:
@@ -26,59 +49,146 @@ class Recall:
         self.story = story
         self.settings = settings
         self.now = now or diary.now()
+        self._encoder: Encoder | None = None
+        self._embeds = diary.settings.models.embedding != OFF
 
     def query(
         self, query: str, top_k: int = 3, after: datetime | None = None, before: datetime | None = None
     ) -> list[Memory]:
-        """Best first."""
-        start, end = stamp(after or BEGINNING), stamp(before or END)
-        return self._search(
-            query, [row for row in self._reach() if start <= row["story_time"] < end], top_k, 0
-        )
+        """Best first. If no bounds are given and the query names dates, matches of those dates lead."""
+        query, top_k, zone = query[:LONGEST_QUERY], max(top_k, 0), self.diary.zone
+        period = period_in(query, self.now.astimezone(zone).date())
+        topic = period.rest if period else query
+        if period and not (after or before):
+            after, before = moments(period.first, period.last, zone)
+            found = self.query(topic, top_k, after, before)
+            if len(found) < top_k and terms_of(topic):
+                known = {memory.entry for memory in found}
+                found += [memory for memory in self.query(topic, top_k) if memory.entry not in known]
+            return found[:top_k]
+        reach = self._reach(after, before)
+        if not terms_of(topic):
+            return self._memories(list(reach.values())[:top_k]) if after or before else []
+        return self._search(topic, reach, lambda _, hits: hits[:top_k])
 
     def recent(self, count: int) -> list[Memory]:
         """Newest first."""
-        return [self._memory(row["id"]) for row in self._reach(max(count, 0))]
+        return self._memories(self._reach(count=max(count, 0)).values())
 
     def exists(self, topic: str) -> list[Memory]:
-        """Empty for a topic never seen."""
-        return self._search(topic, self._reach(), 3, 0.69)
+        """The latest few entries that plainly have the topic: none for one never seen."""
+        found = self.sightings(topic, _EXAMPLES)
+        return found.memories if found.firm else []
 
-    def _reach(self, count: int | None = None) -> list[Row]:
-        days, most = self.settings.retention_days, self.settings.max_entries or None
-        return self.story.rows(
+    def sightings(
+        self,
+        topic: str,
+        count: int,
+        after: datetime | None = None,
+        before: datetime | None = None,
+        *,
+        earliest: bool = False,
+    ) -> Sightings:
+        """The latest matches, or the earliest, however they rank. What was seen goes before what was said."""
+        reach, firm = self._reach(after, before), False
+        age = {revision: -place if earliest else place for place, revision in enumerate(reach)}
+
+        def choose(index: Index, hits: list[Hit]) -> list[Hit]:
+            nonlocal firm
+            if firm := any(hit.firm for hit in hits):
+                hits = [replace(hit, matches=[m for m in hit.matches if m.firm]) for hit in hits if hit.firm]
+                seen = index.seen_among([match.passage for hit in hits for match in hit.matches])
+                hits = [hit for hit in hits if any(match.passage in seen for match in hit.matches)] or hits
+            else:
+                hits = [
+                    hit for hit in hits if hit.matches[0].likeness >= _AS_GOOD * hits[0].matches[0].likeness
+                ]
+            return sorted(hits, key=lambda hit: age[hit.revision])[:count]
+
+        memories = self._search(topic[:LONGEST_QUERY], reach, choose)
+        return Sightings(memories, firm)
+
+    def _reach(
+        self, after: datetime | None = None, before: datetime | None = None, count: int = -1
+    ) -> dict[int, int]:
+        """The number of each revision that may be found, by its position, newest first."""
+        days, most = self.settings.retention_days, self.settings.max_entries
+        rows = self.story.rows(
             ENTRIES,
             f"story_time >= ? AND {STANDING}",
             self.now - timedelta(days) if days else BEGINNING,
             columns="id, position, story_time",
             order="story_time DESC, id DESC",
-            limit=min((limit for limit in (count, most) if limit is not None), default=-1),
+            limit=most if most and not 0 <= count < most else count,
         )
+        start, end = after or BEGINNING, before or END
+        return {
+            row["position"]: row["id"]
+            for row in rows
+            if start <= datetime.fromisoformat(row["story_time"]) < end
+        }
 
-    def _memory(self, number: int) -> Memory:
-        return memory_of(self.story, entry_numbered(self.story, number))
+    def _memories(self, numbers: Iterable[int]) -> list[Memory]:
+        found = (entry for number in numbers for entry in entries(self.story, "id = ?", number))
+        return [memory_of(self.story, entry) for entry in found]
 
-    def _search(self, query: str, rows: list[Row], count: int, floor: float) -> list[Memory]:
-        numbers = {row["position"]: row["id"] for row in rows}
+    def _search(self, topic: str, reach: dict[int, int], choose: Choice) -> list[Memory]:
+        terms = terms_of(topic)
+        probe = self._probe(topic, reach) if terms and reach else None
 
-        def find(index: Index) -> list[Memory]:
-            scores = keyword_scores(index, terms_of(query), numbers)
-            best: dict[int, float] = {}
-            for id, score in scores.passages.items():
-                best[id // PER_ENTRY] = max(score, best.get(id // PER_ENTRY, 0))
-            found = [revision for revision in numbers if best.get(revision, 0) > floor]
-            memories = []
-            for revision in sorted(found, key=lambda r: -best[r] - scores.entries[r])[:count]:
-                matched = [p for p in index.passages(revision) if p.id in scores.passages]
-                matched.sort(key=lambda p: -scores.passages[p.id])
-                seen, said = (
-                    shorten(" ".join([p.text for p in matched if p.seen == k][:2]), 240) for k in (1, 0)
+        def find(index: Index) -> list[tuple[Hit, list[Passage]]] | None:
+            if probe and not index.unembedded(probe.space.key).isdisjoint(reach):
+                return None
+            hits = choose(index, rank(index, terms, probe, list(reach)))
+            return [(hit, index.passages(hit.revision)) for hit in hits]
+
+        # None means that the cache was rebuilt, or an entry corrected, since the vectors were made.
+        attempts = 0
+        while (found := with_index(self.diary.cache_folder, self.diary.log, find)) is None:
+            attempts += 1
+            probe = self._probe(topic, reach) if attempts == 1 else None
+        return [
+            replace(memory, seen=_excerpt(hit, passages, True), said=_excerpt(hit, passages, False))
+            for hit, passages in found
+            for memory in self._memories([reach[hit.revision]])
+        ]
+
+    def _probe(self, topic: str, reach: dict[int, int]) -> Probe | None:
+        if not self._embeds:
+            return None
+        try:
+            self._encoder = self._encoder or Encoder(self.diary)
+            self._encoder.catch_up(reach)
+            return Probe(
+                self._encoder.space, self._encoder.encode([topic.encode(errors="replace").decode()])[0]
+            )
+        except ModelError as error:
+            self._embeds = False
+            if self.diary.log not in _warned:
+                _warned.add(self.diary.log)
+                self.diary.report.warn(
+                    f"Memory is searched by keywords alone. {self.diary.redact(str(error))}"
                 )
-                memories.append(replace(self._memory(numbers[revision]), seen=seen, said=said))
-            return memories
+            return None
 
-        return with_index(self.diary.cache_folder, self.diary.log, find)
+
+def _excerpt(hit: Hit, passages: list[Passage], seen: bool) -> str:
+    """The best passage or two of one kind, in their own order."""
+    texts = {passage.id: passage.text for passage in passages if passage.seen == seen}
+    least = min(hit.matches[0].score, _WORTH_QUOTING * hit.matches[0].score)
+    chosen = [match.passage for match in hit.matches if match.passage in texts and match.score >= least][:2]
+    if sum(len(texts[id]) for id in chosen) >= _EXCERPT:
+        return shorten(texts[chosen[0]], 2 * _EXCERPT)
+    return " ".join(texts[id] for id in sorted(chosen))
 
 
 def update_index(diary: Diary, *, force: bool = False) -> None:
-    with_index(diary.cache_folder, diary.log, lambda index: None, afresh=force)
+    """Indexes and embeds every entry that is not yet; with `force`, all afresh. It may raise ModelError."""
+    update_text(diary, afresh=force)
+    if diary.settings.models.embedding != OFF:
+        Encoder(diary).catch_up()
+
+
+def update_text(diary: Diary, *, afresh: bool = False) -> None:
+    """Calls no model. After a withdrawal or correction, this takes the old text out of the cache file."""
+    with_index(diary.cache_folder, diary.log, lambda _: None, afresh=afresh)

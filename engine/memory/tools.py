@@ -1,11 +1,13 @@
 """The three memory tools, as a writer's model calls them."""
 
-from datetime import date, datetime, time, timedelta
+from dataclasses import asdict
+from datetime import date, datetime
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ValidationError
 
+from engine.memory.dates import moments
 from engine.memory.memories import Memory
 from engine.memory.recall import Recall
 from engine.models.interface import Tool
@@ -59,10 +61,7 @@ class QueryArguments(BaseModel):
 
     def run(self, recall: Recall) -> list[Memory]:
         """Both days count: a model that wants one day gives it twice."""
-        zone = recall.diary.zone
-        after = self.after and datetime.combine(self.after, time.min, zone)
-        before = self.before and datetime.combine(self.before + timedelta(1), time.min, zone)
-        return recall.query(self.query, self.top_k, after, before)
+        return recall.query(self.query, self.top_k, *moments(self.after, self.before, recall.diary.zone))
 
 
 class RecentArguments(BaseModel):
@@ -91,6 +90,10 @@ def memory_line(memory: Memory, zone: ZoneInfo) -> str:
     parts = [f"Entry {memory.entry}, {memory.time.astimezone(zone):%a %Y-%m-%d %H:%M}."]
     parts += [f"{label}: {text}" for label, text in (("Seen", memory.seen), ("Said", memory.said)) if text]
     return " ".join(" ".join(parts).split())
+
+
+def memory_record(memory: Memory, zone: ZoneInfo) -> dict[str, Any]:
+    return asdict(memory) | {"time": memory.time.astimezone(zone).isoformat(timespec="seconds")}
 
 
 class MemoryTools:

@@ -1,0 +1,89 @@
+"""Answers the owner's question from the diary."""
+
+import re
+from dataclasses import dataclass
+
+from engine.diary import Diary
+from engine.memory.dates import moments, period_in
+from engine.memory.memories import Memory
+from engine.memory.recall import LONGEST_QUERY, Recall
+from engine.memory.terms import terms_of
+from engine.memory.tools import memory_line
+from engine.models.asking import ask
+from engine.models.errors import BadReply
+from engine.models.interface import Message, Reply, Request
+from engine.models.recording import Caller
+from engine.models.replies import read_prose
+from engine.telling import telling_of
+from events.errors import WatchbookError
+from events.story import Story
+
+DO_NOT_KNOW = "I do not know: I found nothing about that in the diary."
+_SHOWN = 4
+_TOKENS = 160
+_LATEST = re.compile(r"\b(last|latest|most recent(ly)?)\b", re.IGNORECASE)
+_EARLIEST = re.compile(r"\b(first|earliest)\b", re.IGNORECASE)
+_UNKNOWN = re.compile(r"\b(UNKNOWN|(?i:^\W*unknown|(do not|don['’]t) know))\b")
+_NUMBER = r"#?\d{1,18}(?![\d:-]\d|\d)"
+_CITATION = re.compile(
+    rf"\bentry:? ?{_NUMBER}|\bentries:? {_NUMBER}(?:(?:,? and|,| or) {_NUMBER})*|\[\d{{1,18}}\]",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    known: bool
+    memories: list[Memory]  # those cited; or, if the model gave no usable answer, the closest
+
+
+def answer(diary: Diary, story: Story, question: str) -> Answer:
+    question = " ".join(question.encode(errors="replace").decode().split())
+    if not 0 < len(question) <= LONGEST_QUERY:
+        raise WatchbookError(f"Ask a question of 1 to {LONGEST_QUERY:,} characters.")
+    telling = telling_of(diary, story.branch)
+    shown, order, firm = _look_up(Recall(diary, story, telling.settings.memory), question)
+    if not shown:
+        return Answer(DO_NOT_KNOW, False, [])
+    prompt = telling.render(
+        "ask.j2",
+        question=question,
+        today=telling.date(diary.now()),
+        memories=[memory_line(memory, diary.zone) for memory in shown],
+        order=order,
+    )
+
+    def read(reply: Reply) -> Answer:
+        text = read_prose(reply, min_words=1)
+        cited = {int(number) for found in _CITATION.findall(text) for number in re.findall(r"\d+", found)}
+        if _UNKNOWN.match(text.lstrip("*\"' ")) or (not cited and _UNKNOWN.search(text)):
+            return Answer(DO_NOT_KNOW, False, [])
+        if cited - {memory.entry for memory in shown}:
+            raise BadReply("The answer cites an entry that the model was not shown.")
+        if not cited and not (firm and len(shown) == 1):
+            raise BadReply("The answer cites no entry.")
+        return Answer(text, True, [memory for memory in shown if memory.entry in cited or not cited])
+
+    caller = Caller(diary, telling.writer, "ask", story.branch)
+    try:
+        return ask(caller, Request((Message("user", prompt),), _TOKENS), read)
+    except BadReply as error:
+        diary.report.warn(diary.redact(str(error)))
+        return Answer("I do not know for sure. These entries come closest.", False, shown)
+
+
+def _look_up(recall: Recall, question: str) -> tuple[list[Memory], str, bool]:
+    """The memories to show, their order, and whether they plainly have the topic."""
+    zone = recall.diary.zone
+    period = period_in(question, recall.now.astimezone(zone).date())
+    topic = period.rest if period else question
+    after, before = moments(period.first, period.last, zone) if period else (None, None)
+    if _LATEST.search(topic) and not terms_of(topic) and not period:
+        return recall.recent(1), "latest", True
+    earliest, latest = (bool(pattern.search(topic)) for pattern in (_EARLIEST, _LATEST))
+    if earliest == latest or not terms_of(topic):
+        return recall.query(topic, _SHOWN, after, before), "", False
+    found = recall.sightings(topic, _SHOWN, after, before, earliest=earliest)
+    # Small models cannot compare dates, so where one entry is plainly the answer, they get no other.
+    return found.memories[: 1 if found.firm else _SHOWN], "earliest" if earliest else "latest", found.firm

@@ -1,0 +1,98 @@
+"""Makes and keeps the vectors of passages, a byte for each dimension."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.util import find_spec
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.diary import Diary
+from engine.memory.index import with_index
+from engine.models.embedding import open_text_embedder
+from engine.models.errors import BadReply
+
+Codes = NDArray[np.int8]
+SCALE = 127
+_BATCH = 32  # entries embedded between two visits to the cache
+_UNRELATED = [
+    "A woman carries a ladder across the road.",
+    "The soup needs more salt.",
+    "Snow is falling on the harbour.",
+    "How are taxes worked out?",
+    "Two goats are asleep in a barn.",
+    "I have always been fond of opera.",
+]
+
+
+@dataclass(frozen=True)
+class Space:
+    """What one embedder's vectors are like."""
+
+    key: str
+    dimensions: int
+    unrelated: float  # the cosine of unrelated sentences: near 0 for some embedders, 0.7 for others
+
+    def closeness(self, rows: Codes, others: Codes) -> NDArray[np.float32]:
+        """1 for the same text and about 0 for unrelated ones, whatever the embedder."""
+        cosines = rows.astype(np.float32) @ others.astype(np.float32).T / SCALE**2
+        return np.asarray((cosines - self.unrelated) / (1 - self.unrelated), np.float32)
+
+
+class Encoder:
+    """The diary's embedder. Every method may raise ModelError."""
+
+    def __init__(self, diary: Diary) -> None:
+        self._diary = diary
+        self._embedder = open_text_embedder(
+            diary.settings.models.embedding, diary.settings.providers, diary.env
+        )
+
+    @cached_property
+    def space(self) -> Space:
+        probes = self._embedder.embed(_UNRELATED)
+        unrelated = round(float((probes @ probes.T)[np.triu_indices(len(probes), 1)].mean()), 2)
+        if unrelated > 0.95:
+            raise BadReply(f"{self._embedder.name} gives unrelated texts the same vector.")
+        return Space(f"{self._embedder.name}/{probes.shape[1]}", probes.shape[1], unrelated)
+
+    def encode(self, texts: Sequence[str]) -> Codes:
+        vectors = self._embedder.embed(texts)
+        if vectors.shape[1] != self.space.dimensions:
+            raise BadReply(f"{self._embedder.name} changed the length of its vectors.")
+        return np.asarray(np.rint(vectors * SCALE), np.int8)
+
+    def catch_up(self, revisions: Collection[int] | None = None) -> None:
+        """Embeds those of these revisions that are not yet, or of all."""
+        diary, key = self._diary, self.space.key
+        missing = with_index(diary.cache_folder, diary.log, lambda index: index.unembedded(key))
+        wanted = sorted(missing if revisions is None else missing.intersection(revisions))
+        batches = [wanted[start : start + _BATCH] for start in range(0, len(wanted), _BATCH)]
+        for batch in (
+            diary.report.track(batches, "Embedding memories", len(batches)) if batches[1:] else batches
+        ):
+            self._embed(batch)
+
+    def _embed(self, revisions: list[int]) -> None:
+        folder, log, key = self._diary.cache_folder, self._diary.log, self.space.key
+        entries = with_index(folder, log, lambda index: [index.passages(revision) for revision in revisions])
+        # An entry at a time: a vector's last digits depend on its batch, and a rebuilt cache must agree.
+        made = [
+            (entry, self.encode([passage.text for passage in entry]).tobytes()) for entry in entries if entry
+        ]
+        with_index(folder, log, lambda index: index.put_vectors(key, made))
+
+
+def nearest(rows: Codes, query: Codes, count: int) -> NDArray[np.int64]:
+    """The places of the `count` rows that are closest to the query."""
+    if len(rows) <= count:
+        return np.arange(len(rows))
+    if not find_spec("faiss"):
+        return np.argpartition(rows.astype(np.float32) @ query.astype(np.float32), -count)[-count:]
+    import faiss
+
+    signed_bytes = faiss.ScalarQuantizer.QT_8bit_direct_signed
+    index = faiss.IndexScalarQuantizer(rows.shape[1], signed_bytes, faiss.METRIC_INNER_PRODUCT)
+    index.add_sa_codes(rows.view(np.uint8) ^ 0x80)  # FAISS stores each as its value plus 128
+    return np.asarray(index.search(query[None].astype(np.float32), count)[1][0], np.int64)
