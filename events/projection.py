@@ -104,10 +104,10 @@ class Projector:
             handler(self, event)
 
     def project_afresh(self, events: Iterable[Event[Payload]]) -> None:
-        for name in self._db.table_names():
-            if name.endswith("_rows"):
-                self._db.execute(f'DROP VIEW IF EXISTS "{name.removesuffix("_rows")}"')
-                self._db.execute(f'DROP TABLE "{name}"')
+        retired = [name.removesuffix("_rows") for name in self._db.table_names() if name.endswith("_rows")]
+        for name in {*retired, *TABLES}:
+            self._db.execute(f'DROP VIEW IF EXISTS "{name}"')
+            self._db.execute(f'DROP TABLE IF EXISTS "{name}_rows"')
         for statement in _statements():
             self._db.execute(statement)
         for event in events:

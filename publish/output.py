@@ -30,8 +30,9 @@ class OutputFolder:
             path = self._folder / name
             if path.resolve().is_relative_to(self._folder.resolve()):
                 path.unlink(missing_ok=True)
-                with suppress(OSError):
-                    path.parent.rmdir()
+                with suppress(OSError):  # until a folder that still holds something
+                    for parent in Path(name).parents[:-1]:
+                        (self._folder / parent).rmdir()
         self._replace(self._manifest, "\n".join(sorted(self._written)).encode())
 
     @staticmethod

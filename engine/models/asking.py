@@ -12,25 +12,25 @@ from events.log import Log
 from events.payloads.calls import StepFailed
 
 T = TypeVar("T")
-ATTEMPTS = 2
 
 
 def ask(caller: Caller, request: Request, read: Callable[[Reply], T]) -> T:
-    """`read` raises BadReply to have the model asked again."""
-    for attempt in range(1, ATTEMPTS + 1):
-        reply = None
-        try:
-            reply = caller.call(request)
-            return read(reply)
-        except BadReply:
-            if attempt == ATTEMPTS:
-                raise
-        # The same request would get the same reply, from the cache or from greedy decoding.
-        request = replace(request, seed=request.seed + 1, temperature=max(request.temperature, 0.5))
-        if reply and reply.finish == "length":
-            spare = caller.model.abilities.context_tokens - request_tokens(request)
-            request = replace(request, max_tokens=request.max_tokens + max(0, min(request.max_tokens, spare)))
-    raise AssertionError("unreachable")
+    """Asks twice at most. `read` raises BadReply to have the model asked again."""
+    reply = None
+    try:
+        reply = caller.call(request)
+        return read(reply)
+    except BadReply:
+        return ask_again(caller, request, read, reply)
+
+
+def ask_again(caller: Caller, request: Request, read: Callable[[Reply], T], bad: Reply | None) -> T:
+    # The same request would get the same reply, from the cache or from greedy decoding.
+    request = replace(request, seed=request.seed + 1, temperature=max(request.temperature, 0.5))
+    if bad and bad.finish == "length":
+        spare = caller.model.abilities.context_tokens - request_tokens(request)
+        request = replace(request, max_tokens=request.max_tokens + max(0, min(request.max_tokens, spare)))
+    return read(caller.call(request))
 
 
 def estimate_tokens(text: str) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Protocol, TypeVar
 
-from engine.models.asking import ask, request_tokens
+from engine.models.asking import ask, ask_again, request_tokens
 from engine.models.errors import BadReply
 from engine.models.interface import Message, Reply, Request, Tool, ToolCall
 from engine.models.recording import Caller
@@ -39,6 +39,7 @@ def converse(
     if not owners and not request.web_search:
         return ask(caller, request, read)
     found = [] if found is None else found
+    bad = None
     for _ in range(rounds):
         room = caller.model.abilities.context_tokens - request_tokens(with_tools)
         if room < _LEAST_ROOM:
@@ -46,6 +47,7 @@ def converse(
         try:
             reply = caller.call(with_tools)
             if not reply.tool_calls:
+                bad = reply  # unless it reads
                 return read(reply)
         except BadReply:
             break
@@ -63,7 +65,8 @@ def converse(
     # Results go in as plain text: some servers refuse tool turns without tools, and models imitate them.
     if not found and (stand_in := fallback()):
         found.append(stand_in)
-    return ask(caller, without_tools(request, found), read)
+    plain = without_tools(request, found)
+    return ask_again(caller, plain, read, bad) if bad else ask(caller, plain, read)
 
 
 def without_tools(request: Request, found: Sequence[str], afterword: str = "") -> Request:

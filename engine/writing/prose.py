@@ -14,7 +14,7 @@ _MIN_UNSPACED = 24  # characters, for languages that put no space between words
 _TITLE_LENGTH = 90
 _LABEL = re.compile(r"^[#*_\s]{0,8}(?:title|heading)[*_\s]{0,4}[:：]", re.IGNORECASE)
 _PREAMBLE = re.compile(r"(?:sure|certainly|okay|here(?:['’]s| is))\b.{0,120}:", re.IGNORECASE)
-_FILLER = re.compile(r"[-*_=#\s]*(?:(?:diary |journal )?entry:?|dear diary,?)?[*_\s]*", re.IGNORECASE)
+_FILLER = re.compile(r"[-*_=#\s]*(?:(?:diary |journal )?entry:?|dear diary,?|title:)?[*_\s]*", re.IGNORECASE)
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,2})(?=\S)([^*\n]{1,300}?)(?<=\S)\1(?![\w*])")
 
 
@@ -35,7 +35,9 @@ def read_draft(reply: Reply) -> Draft:
         lines = "\n".join(lines[1:]).strip().split("\n")
     title = _title_in(lines[0], followed=len(lines) > 1)
     body = _EMPHASIS.sub(r"\2", "\n".join(lines[1:] if title else lines)).strip()
-    body = _LABEL.sub("", body).strip()
+    if _LABEL.match(body):  # the title and the entry share a line
+        title, *rest = split_sentences(_LABEL.sub("", body)) or [""]
+        title, body = shorten(title, _TITLE_LENGTH).rstrip("."), " ".join(rest)
     if len(words(body)) < _MIN_WORDS and (body.isascii() or len(body) < _MIN_UNSPACED):
         raise BadReply("The reply is a fragment, not an entry.")
     if body.startswith(("{", "<tool_call", "<function")):

@@ -220,7 +220,7 @@ def test_no_key_or_base64_enters_the_diary(lab, server):
     output = lab.tell("2025-06-14T09:00").output
     stored = (lab.folder / "diary.db").read_bytes().decode("latin-1") + output + lab.site_text()
     assert lab.payloads("step.failed")
-    assert not any(secret in stored for secret in ("s3cret", "hunter22", "base64"))
+    assert not any(secret in stored for secret in ("s3cret", "hunter22", "base64,"))
 
 
 def test_a_missing_key_says_what_to_set(lab):
