@@ -96,7 +96,7 @@ def _feed(diary: Diary, address: str, name: str) -> list[Headline]:
     headlines = []
     for item in feed.entries[:_MOST_ITEMS]:
         # An edited headline is only as old as its edit.
-        times = [item[key] for key in ("published_parsed", "updated_parsed") if item.get(key)]
+        times = list(filter(None, map(dict(item).get, ("published_parsed", "updated_parsed"))))
         with suppress(ValueError):
             published = datetime(*max(times)[:5], tzinfo=UTC) if times else None  # type: ignore[misc]
             headlines.append(_headline(diary, name, item.get("title", ""), published))

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import chain
 
 from engine.importing.posts import Post
 from events.journal import STANDING
@@ -71,12 +72,13 @@ def match(story: Story, posts: Sequence[Post]) -> Matches:
     for entry in known:
         if entry.number not in claimed:
             near[entry.time].append(entry)
-            near[_plain(entry.text)].append(entry)
+            near[_signature(entry)].append(entry)
     for post in rest:
-        candidates = (
-            entry for entry in near[post.time] + near[_plain(post.text)] if entry.number not in claimed
+        # Edited where it stands, or given another date.
+        candidates = chain(
+            (entry for entry in near[post.time] if _is_edit(post, entry)), near[_signature(post)]
         )
-        entry = next((entry for entry in candidates if _is_edit(post, entry)), None)
+        entry = next((entry for entry in candidates if entry.number not in claimed), None)
         if entry is None:
             matches.new.append(post)
         else:
@@ -85,11 +87,15 @@ def match(story: Story, posts: Sequence[Post]) -> Matches:
     return matches
 
 
+def _signature(entry: Post | Known) -> tuple[str, int | None]:
+    """What shows two entries to be one, whatever their dates."""
+    text = _plain(entry.text)
+    return text, None if len(text) >= _DISTINCTIVE_CHARACTERS else entry.number or 0
+
+
 def _is_edit(post: Post, entry: Known) -> bool:
     if post.number == entry.number:
         return True
-    if post.time != entry.time:  # so the text is the same
-        return len(post.text) >= _DISTINCTIVE_CHARACTERS
     ours, theirs = set(post.text.casefold().split()), set(entry.text.casefold().split())
     alike = len(ours & theirs) >= _SHARED_WORDS * min(len(ours), len(theirs))
     return alike or _plain(post.title) == _plain(entry.title)

@@ -6,16 +6,21 @@ from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from zoneinfo import ZoneInfo
 
+from pydantic import TypeAdapter
+
 from engine.importing.dates import read_date
 from engine.importing.front_matter import FrontMatter, split
 from engine.owner_files import read_text
 from events.errors import WatchbookError
+from events.payload import Text
 from publish.markdown import GENERATOR, unescape
 
 _HEADING = re.compile(r"#{1,6}[ \t]+(.+)$|(.+)\n={3,}[ \t]*$", re.MULTILINE)
 _IMAGE = re.compile(r"""!\[[^\[\]\n]*\]\((?:<([^<>\n]+)>|([^()\n"]+)(?:"[^"\n]*")?)\)""")
 _DATE_IN_NAME = re.compile(r"(\d{4}-\d\d-\d\d)(?:[_T -](\d\d)[-.]?(\d\d)[-.]?(\d\d))?(?!\d)")
 _NUMBER_IN_NAME = re.compile(r"(?:observation|entry)[_ -]?([0-9]{1,9})$", re.IGNORECASE)
+# Text as the log will hold it, so that a second import finds it equal.
+_storable = TypeAdapter(Text).validate_python
 
 
 @dataclass(frozen=True)
@@ -73,11 +78,6 @@ def is_bundle(path: Path) -> bool:
 
 def _word(value: str | None) -> str:
     return (value or "").strip().lower()
-
-
-def _storable(text: str) -> str:
-    """As the log will hold it, so that a second import finds it equal."""
-    return text.encode(errors="replace").decode().replace("\0", "")
 
 
 def _moment(fields: FrontMatter, name: str, zone: ZoneInfo) -> datetime:
