@@ -13,6 +13,9 @@ from dataclasses import dataclass
 from multiprocessing import get_context
 from typing import Any
 
+import engine.models.local  # noqa: F401  # sets up torch's threads, so it comes first
+
+# isort: split
 import torch
 import transformers
 

@@ -68,7 +68,7 @@ class Refusal(Exception):
             return ToolUseFailed(f"{name} could not make a tool call or format its answer. {said}")
         if self.says("json_validate_failed|content_filter|content_policy|moderation|flagged"):
             return BadReply(f"{name} gave no usable answer to this request. {said}")
-        if self.status in (408, 409, 498) or self.status >= 500:
+        if self.status in (408, 409, 498) or (self.status >= 500 and self.status != 501):
             return ModelUnavailable(f"{name} is not working at the moment. Run again later. {said}")
         setting = "vision" if images else "the model"
         if self.status in (404, 410) or self.says("model_decommissioned|model_not_found"):

@@ -1,1 +1,8 @@
 """The in-process back end. Only `model` and `extra` may be imported without torch."""
+
+import os
+
+# torch's threads spin for milliseconds between steps, so one other busy program stalls every step of a
+# token. OpenMP reads this once, when torch is first imported.
+if "OMP_WAIT_POLICY" not in os.environ:
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 
 import torch
 import transformers
-from huggingface_hub.errors import HfHubHTTPError
 
 from engine.models.errors import ModelUnusable
 
@@ -27,7 +26,7 @@ def loading(name: str) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
-    except (OSError, ValueError, ImportError, RuntimeError, MemoryError, HfHubHTTPError) as error:
+    except Exception as error:  # the hub, safetensors and each architecture raise kinds of their own
         reason = " ".join(str(error).split())[:300] or type(error).__name__
         raise ModelUnusable(
             f"{name} could not be loaded. Check its name under [models] in diary.toml, that there is room "

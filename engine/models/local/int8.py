@@ -33,7 +33,7 @@ def quantise(network: Any) -> None:
     places = [
         (parent, name)
         for parent in network.modules()
-        for name, child in parent.named_children()
+        for name, child in parent._modules.items()
         if type(child) is torch.nn.Linear
     ]
 

@@ -172,6 +172,7 @@ def test_a_malformed_response_is_one_bad_reply(server, name, body):
         (400, None, "gemma3 does not support tools", ToolUseFailed, "tool call"),
         (400, "json_validate_failed", "It does not match the JSON schema.", BadReply, "no usable answer"),
         (400, None, "Something new.", ModelUnusable, "refused"),
+        (501, 501, "This server does not support that.", ModelUnusable, "refused"),
     ],
 )
 def test_a_refusal_that_waiting_cannot_cure_is_raised_at_once(

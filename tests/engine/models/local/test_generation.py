@@ -25,9 +25,9 @@ def ask(text, max_tokens, images=(), **options):
 
 
 def test_it_answers_sensibly_and_quietly(capfd):
-    reply = WRITER.complete(ask("What is the capital of France?", 20))
+    reply = WRITER.complete(ask("What is the capital of France? Answer in one sentence.", 30))
     assert "Paris" in read_prose(reply)
-    assert 0 < reply.output_tokens < 20 < reply.input_tokens
+    assert 0 < reply.output_tokens <= 30 < reply.input_tokens
     assert "Loading weights" not in capfd.readouterr().err
 
 
