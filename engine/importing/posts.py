@@ -42,6 +42,8 @@ def read_post(path: Path, zone: ZoneInfo) -> Post | None:
     fields, body = split(read_text(path), path)
     if _word(fields.text("draft")) in ("true", "yes", "1") or _word(fields.text("published")) == "false":
         return None
+    if not body.strip():
+        raise WatchbookError(f"{path}: it has no text.")
     name = path.parent.name if is_bundle(path) else path.stem
     try:
         moment, number = _moment(fields, name, zone), _number(fields, name)
@@ -56,7 +58,7 @@ def read_post(path: Path, zone: ZoneInfo) -> Post | None:
     else:
         title, photo, text = _take_title_and_photo(title.strip(), photo, body)
     if not text.strip():
-        raise WatchbookError(f"{path}: it has no text.")
+        raise WatchbookError(f"{path}: it has no text besides its title or photo.")
     mood = fields.text("mood")
     return Post(
         path=path,

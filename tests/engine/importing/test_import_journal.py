@@ -303,6 +303,8 @@ def test_an_export_comes_back_the_same(diary, old, tmp_path):
         ("+++\ndate = nope\n+++\nWords.", "line 2"),
         ("---\ndate: 2025-06-07\nWords.", "never ends"),
         ("Only words.", "no date"),
+        ("", "no text"),
+        (post("2025-06-07", "# Hens"), "no text besides its title"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "bytes",
 )
