@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from engine.diary import Diary
+from engine.memory.outside import outside_tools
 from engine.models.errors import BadReply, ModelError, ModelUnusable
 from engine.telling import Telling
 from engine.writing.blocks import Interval, intervals_in
@@ -36,7 +37,9 @@ class Narration:
         when = f"{telling.date(material.moment)}, {telling.clock(material.moment)}"
         diary.report.note(f"Writing about {when}, with {telling.writer}…")
         try:
-            write_entry(diary, telling, material)
+            servers = diary.settings.mcp if diary.model(telling.writer).abilities.tools else {}
+            with outside_tools(diary, servers) as outside:
+                write_entry(diary, telling, material, [outside])
         except ModelError as error:
             self._bad_in_a_row += 1
             self.stopped = not isinstance(error, BadReply) or self._bad_in_a_row == MAX_BAD_IN_A_ROW

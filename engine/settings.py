@@ -6,11 +6,13 @@ from pydantic import Field, field_validator
 
 from engine.capture.settings import FootageSettings
 from engine.context.settings import ContextSettings, PlaceSettings
+from engine.describing.settings import BoredomSettings
 from engine.keyframes.settings import KeyframeSettings
 from engine.memory.settings import MemorySettings, OutsideServer
 from engine.models.settings import ModelSettings, ProviderSettings
 from engine.presets import DEFAULT_PRESET, preset_named
 from engine.section import Section
+from engine.variety.settings import VarietySettings
 from engine.writing.settings import NarratorSettings, WritingSettings
 
 
@@ -34,6 +36,8 @@ class Settings(Section):
     context: ContextSettings = Field(default_factory=ContextSettings)
     narrator: NarratorSettings = Field(default_factory=NarratorSettings)
     writing: WritingSettings = Field(default_factory=WritingSettings)
+    variety: VarietySettings = Field(default_factory=VarietySettings)
+    boredom: BoredomSettings = Field(default_factory=BoredomSettings)
     memory: MemorySettings = Field(default_factory=MemorySettings)
     mcp: dict[str, OutsideServer] = {}
     site: SiteSettings = Field(default_factory=SiteSettings)

@@ -9,8 +9,10 @@ from typing import Any
 from babel import Locale
 
 from engine.diary import Diary
+from engine.presets import preset_templates
 from engine.prompts import load_templates, render
 from engine.settings import Settings
+from engine.variety.lists import lists_in
 from events.event import NewEvent
 from events.payloads.branches import TellingConfigured
 from events.story import live_branch
@@ -20,6 +22,7 @@ BRANCH_SETTINGS: dict[str, Any] = {
     "preset": True,
     "narrator": True,
     "writing": True,
+    "variety": True,
     "memory": True,
     "models": {"writer", "summary", "checker"},
 }
@@ -63,6 +66,7 @@ class Telling:
 def telling_in_files(diary: Diary) -> Telling:
     """What diary.toml and prompts/ say now. It belongs to the live branch."""
     templates = load_templates(diary.folder, diary.settings.preset)
+    lists_in(templates)  # a mistake there should stop the run before anything is paid for
     return Telling(live_branch(diary.log), diary.settings, templates)
 
 
@@ -71,7 +75,7 @@ def telling_at(diary: Diary, position: int) -> Telling:
     assert event.branch is not None
     settings = diary.settings.with_changes(json.loads(event.payload.settings))
     # A template that came with a later version is not in an old record.
-    templates = {**load_templates(diary.folder, settings.preset), **event.payload.templates}
+    templates = {**preset_templates(settings.preset), **event.payload.templates}
     return Telling(event.branch, settings, templates, position)
 
 

@@ -21,6 +21,8 @@ COMMANDS = {
     "serve": ("serve", "Explore the log in Datasette."),
     "notebook": ("notebook", "Open a notebook on this diary."),
     "log": ("log", "Print the events."),
+    "backfill": ("backfill", "Embed old frames and memories."),
+    "redescribe": ("redescribe", "Give old frames new descriptions."),
     "rebuild": ("rebuild", "Recompute the projections from the log."),
     "verify": ("verify", "Check the log, projections and media."),
 }

@@ -13,6 +13,7 @@ import click
 from engine.models.settings import model_name
 from engine.progress import printable
 from events.errors import WatchbookError
+from events.times import BEGINNING, END
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -43,6 +44,21 @@ def parse_time(text: str, zone: ZoneInfo, *, date_means: time = time.min) -> dat
     if len(text.strip()) <= len("2025-06-14"):
         moment = datetime.combine(moment, date_means)
     return moment if moment.tzinfo else moment.replace(tzinfo=zone)
+
+
+def range_options(*, required: bool = False) -> Callable[[Command], Command]:
+    start = click.option("--from", "start", metavar="DATE", required=required, help="The first day or time.")
+    end = click.option("--to", "end", metavar="DATE", help="The last day or time. Default: no end.")
+    return lambda command: start(end(command))
+
+
+def parse_range(start: str | None, end: str | None, zone: ZoneInfo) -> tuple[datetime, datetime]:
+    """Both ends count, so a last day counts whole."""
+    first = parse_time(start, zone) if start else BEGINNING
+    last = parse_time(end, zone, date_means=time.max) if end else END
+    if last < first:
+        raise WatchbookError("--to is before --from.")
+    return first, last
 
 
 def print_json(value: Any) -> None:

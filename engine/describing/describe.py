@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from multiprocessing.pool import ThreadPool
 
+from engine.describing.boredom import band_of, score_frames
 from engine.diary import Diary
 from engine.keyframes.likeness import same_picture
 from engine.models.asking import afresh, ask, failed_rounds, record_failure
@@ -67,6 +68,7 @@ def plan_descriptions(log: Log, start: datetime, end: datetime, planned: list[Ro
 def describe(diary: Diary, telling: Telling, plan: Plan, mapper: Mapper | None = None, tag: str = "") -> int:
     """Returns how many frames are left undescribed. A `tag` makes this a new job for frames done before."""
     model = diary.settings.models.vision
+    score_frames(diary, plan.frames)
     requests = {}
     for frame in plan.originals:
         if (rounds := failed_rounds(diary.log, _job(frame, model))) < MAX_ROUNDS:
@@ -96,7 +98,7 @@ def describe(diary: Diary, telling: Telling, plan: Plan, mapper: Mapper | None =
 
 
 def vision_request(diary: Diary, telling: Telling, frame: Row) -> Request:
-    prompt = telling.render("describe.j2")
+    prompt = telling.render("describe.j2", boredom=band_of(diary.log, [frame["id"]]))
     return Request((Message("user", prompt, (diary.log.media.get(frame["image"]),)),), _TOKENS)
 
 

@@ -1,14 +1,16 @@
 """Has the writer draft one entry. It appends only the record of its model calls."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine.memory.tools import MemoryTools, memory_line
-from engine.models.asking import afresh
-from engine.models.errors import RequestTooLarge
+from engine.models.asking import afresh, record_failure
+from engine.models.errors import ModelError, RequestTooLarge
+from engine.models.interface import Request
 from engine.models.recording import Caller
 from engine.telling import Telling
-from engine.writing.conversation import Toolbox, converse
+from engine.variety.polish import polish
+from engine.writing.conversation import Toolbox, converse, without_tools
 from engine.writing.material import Material
 from engine.writing.prompt import Prompt, assemble, retrieve
 from engine.writing.prose import Draft, read_draft
@@ -60,7 +62,30 @@ def _drafted(
         return "\n".join(memory_line(found, caller.diary.zone) for found in memories)
 
     request = afresh(prompt.request, rounds)
+    if telling.settings.variety.in_force().polish:
+        request = _polished(caller, telling, material, prompt, request)
     toolboxes = [memory, *outside] if prompt.uses_tools else []
     found: list[str] = []
     draft = converse(caller, request, toolboxes, read_draft, writing.tool_rounds, retrieved_instead, found)
+    if repeated := prompt.habits.repeated_in(draft.text):
+        again = without_tools(request, found, telling.render("redraft.j2", repeated=repeated))
+        try:
+            second = read_draft(caller.call(replace(again, seed=again.seed + 7)))
+            draft = min(second, draft, key=lambda each: len(prompt.habits.repeated_in(each.text)))
+        except ModelError as error:
+            record_failure(caller, f"redraft:{telling.branch}:{material.context.position}", error)
     return Composition(draft, prompt, sorted(memory.shown))
+
+
+def _polished(
+    caller: Caller, telling: Telling, material: Material, prompt: Prompt, request: Request
+) -> Request:
+    polisher = Caller(caller.diary, telling.summariser, "polish", caller.branch)
+    facts = [
+        material.context.payload.text,
+        *(scene.description for scene in prompt.briefing.scenes),
+        *(memory_line(memory, caller.diary.zone) for memory in prompt.memories),
+    ]
+    request = polish(polisher, telling, request, facts)
+    caller.calls += polisher.calls
+    return request

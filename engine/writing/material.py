@@ -30,6 +30,10 @@ class Material:
         return self.context.occurred_at
 
     @property
+    def descriptions(self) -> str:
+        return "\n".join(dict.fromkeys(frame.description for frame in self.frames))
+
+    @property
     def just_before(self) -> datetime:
         return self.interval.start - timedelta(microseconds=1)
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
+from engine.describing.boredom import band_of
 from engine.diary import Diary
 from engine.memory.memories import Memory, gist
 from engine.memory.recall import Recall
@@ -10,7 +11,9 @@ from engine.memory.tools import memory_line
 from engine.models.asking import request_tokens
 from engine.models.interface import Abilities, Message, Request
 from engine.telling import Telling
+from engine.variety.habits import Habits
 from engine.writing.briefing import Briefing, brief
+from engine.writing.directions import draw_for, habits_before, suggested_search
 from engine.writing.material import Material
 from events.projections.entries import ENTRIES
 from events.projections.owner import NOTES
@@ -19,6 +22,7 @@ from events.times import stamp
 
 _NOTE_LIFE = timedelta(days=7)
 _MAX_NOTES = 10
+_FRESH = timedelta(days=2)
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,7 @@ class Prompt:
     briefing: Briefing
     memories: list[Memory]
     recall: Recall
+    habits: Habits
     uses_tools: bool
 
 
@@ -42,10 +47,17 @@ def assemble(
     if not uses_tools:
         memories += retrieve(recall, material, writing.retrieved, besides=memories)
     memories.sort(key=lambda memory: memory.time)
+    habits = habits_before(telling, past, material)
+    # The web knows only today, which would be the future to old footage.
+    is_fresh = diary.now() - material.moment < _FRESH
+    searches = writing.web_search and abilities.web_search and is_fresh
     variables = {
         "context": material.context.payload.text,
         "notes": _notes(story.until(material.moment), past),
-        "directions": [],
+        "variety": draw_for(telling, past, material),
+        "habits": habits,
+        "boredom": band_of(diary.log, [frame.id for frame in material.frames], material.context.position),
+        "search": suggested_search(telling, material) if searches else "",
         "tools": uses_tools,
         "words": writing.words,
     }
@@ -59,6 +71,7 @@ def assemble(
             max_tokens=writing.words * 2,
             temperature=writing.temperature,
             seed=material.context.payload.seed,
+            web_search=searches,
         )
 
     # The rest is for tool results, or for the faults of a first draft.
@@ -66,7 +79,7 @@ def assemble(
     while memories and request_tokens(request_for(Briefing([], 0))) > room * 0.7:
         memories.pop(0)  # today's briefing matters more than the past
     briefing = brief(material.frames, telling.clock, lambda cut: request_tokens(request_for(cut)) <= room)
-    return Prompt(request_for(briefing), briefing, memories, recall, uses_tools)
+    return Prompt(request_for(briefing), briefing, memories, recall, habits, uses_tools)
 
 
 def retrieve(recall: Recall, material: Material, count: int, besides: list[Memory]) -> list[Memory]:

@@ -23,4 +23,8 @@ class WritingSettings(Section):
     retrieved: int = Field(
         default=2, ge=0, le=10, description="How many memories are looked up for a writer with no tools."
     )
+    web_search: bool = Field(
+        default=False,
+        description="Let a writer that can search the web do so, for footage under two days old.",
+    )
     seed: int = Field(default=0, description="Change it to make later entries draw differently.")

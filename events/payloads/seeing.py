@@ -3,6 +3,15 @@
 from events.payload import Payload, Text
 
 
+class FrameScored(Payload, type="frame.scored"):
+    """How like the last frames from the same time of day this one is. None when there were none."""
+
+    frame: int
+    embedder: str
+    similarity: float | None
+    band: str | None  # novel, mixed or familiar
+
+
 class FrameDescribed(Payload, type="frame.described"):
     """A factual description. With `reused_from`, it is that of an earlier frame that showed the same."""
 

@@ -1,5 +1,5 @@
 from events.event import Event
-from events.payloads.seeing import FrameDescribed
+from events.payloads.seeing import FrameDescribed, FrameScored
 from events.projection import PROSE, Projector, Table, projects
 from events.projections.frames import FRAMES
 
@@ -8,6 +8,17 @@ DESCRIPTIONS = Table(
     {"id": "INTEGER", "frame": "INTEGER", "text": PROSE, "model": "TEXT", "reused_from": "INTEGER"},
     indexes=["(frame)"],
 )
+
+SCORES = Table(
+    "scores",
+    {"id": "INTEGER", "frame": "INTEGER", "embedder": "TEXT", "similarity": "REAL", "band": "TEXT"},
+    indexes=["(frame)"],
+)
+
+
+@projects(FrameScored)
+def _scored(tables: Projector, event: Event[FrameScored]) -> None:
+    tables.put(SCORES, id=event.position, **event.payload.model_dump())
 
 
 @projects(FrameDescribed)

@@ -1,0 +1,1 @@
+"""Keeps one entry from sounding like the last."""
