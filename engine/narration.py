@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from engine.diary import Diary
 from engine.memory.outside import outside_tools
 from engine.models.errors import BadReply, ModelError, ModelUnusable
+from engine.owner.budget import record_terms
 from engine.telling import Telling
 from engine.writing.blocks import Interval, intervals_in
 from engine.writing.cycle import finish_entry, standing_entry, write_entry
@@ -22,6 +23,10 @@ class Narration:
     failures: list[str] = field(default_factory=list)
     stopped: bool = False
     _bad_in_a_row: int = 0
+
+    def __post_init__(self) -> None:
+        if self.telling.settings.keeper.enabled:
+            record_terms(self.diary)
 
     def tell_block(self, block: Interval) -> None:
         for interval in intervals_in(Story(self.diary.log, self.telling.branch), block):

@@ -7,6 +7,7 @@ from pydantic import Field, field_validator
 from engine.capture.settings import FootageSettings
 from engine.context.settings import ContextSettings, PlaceSettings
 from engine.describing.settings import BoredomSettings
+from engine.keeping.settings import BudgetSettings, KeeperSettings
 from engine.keyframes.settings import KeyframeSettings
 from engine.memory.settings import MemorySettings, OutsideServer
 from engine.models.settings import ModelSettings, ProviderSettings
@@ -39,6 +40,8 @@ class Settings(Section):
     variety: VarietySettings = Field(default_factory=VarietySettings)
     boredom: BoredomSettings = Field(default_factory=BoredomSettings)
     memory: MemorySettings = Field(default_factory=MemorySettings)
+    keeper: KeeperSettings = Field(default_factory=KeeperSettings)
+    budget: BudgetSettings = Field(default_factory=BudgetSettings)
     mcp: dict[str, OutsideServer] = {}
     site: SiteSettings = Field(default_factory=SiteSettings)
 

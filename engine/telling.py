@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from babel import Locale
-
 from engine.diary import Diary
 from engine.presets import preset_templates
 from engine.prompts import load_templates, render
@@ -24,6 +22,7 @@ BRANCH_SETTINGS: dict[str, Any] = {
     "writing": True,
     "variety": True,
     "memory": True,
+    "keeper": True,
     "models": {"writer", "summary", "checker"},
 }
 
@@ -45,13 +44,13 @@ class Telling:
 
     def render(self, template: str, /, **variables: Any) -> str:
         place = self.settings.place
-        language = Locale.parse(place.language.replace("-", "_"))
         return render(
             self.templates,
             template,
             narrator=self.settings.narrator,
+            keeper=self.settings.keeper,
             place=place.name,
-            language="" if language.language == "en" else language.get_language_name("en"),
+            language="" if place.language.partition("_")[0] == "en" else place.language_name,
             **variables,
         )
 

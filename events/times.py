@@ -1,6 +1,6 @@
 from datetime import UTC, datetime
 
-BEGINNING = datetime(1, 1, 3, tzinfo=UTC)
+BEGINNING = datetime(1, 2, 1, tzinfo=UTC)
 END = datetime(9999, 12, 29, tzinfo=UTC)
 
 

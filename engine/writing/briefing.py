@@ -1,5 +1,6 @@
 """Lists an interval's times, descriptions and photos, in no more room than there is."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -26,6 +27,11 @@ class Scene:
 class Briefing:
     scenes: list[Scene]
     left_out: int
+
+    def frame_named(self, answer: object) -> Frame | None:
+        """The frame that a model means by 2, "2" or "photo 2"."""
+        named = re.findall(r"-?\d+", str(answer))
+        return next((scene.frame for scene in self.scenes if [str(scene.photo)] == named), None)
 
     @property
     def best_photo(self) -> Frame:

@@ -1,8 +1,11 @@
-"""One branch's half of the pipeline: write, reflect, remember. Every part can be run again safely."""
+"""One branch's half of the pipeline: write, reflect, remember, keep. Every part can be run again safely."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from engine.diary import Diary
+from engine.keeping.consolidate import consolidate
+from engine.keeping.review import review
+from engine.keeping.sight import sight
 from engine.memory.summary import summarise
 from engine.models.asking import failed_rounds, record_failure
 from engine.models.errors import ModelError
@@ -16,11 +19,13 @@ from engine.writing.reflect import reflect
 from events.event import NewEvent
 from events.journal import Entry, entries, number_for
 from events.payloads.telling import EntryWritten, ToldFrame
+from events.projection import Table
 from events.projections.entries import MEMORIES, REFLECTIONS
+from events.projections.keeping import KEEPING_DONE
 from events.story import Story
 from events.times import stamp
 
-Step = Callable[[Caller, Telling, Entry], list[NewEvent]]
+Step = Callable[[Caller, Telling, Entry], Iterable[NewEvent]]
 
 
 def write_entry(diary: Diary, telling: Telling, material: Material, outside: Sequence[Toolbox] = ()) -> None:
@@ -65,13 +70,21 @@ def write_entry(diary: Diary, telling: Telling, material: Material, outside: Seq
 def finish_entry(diary: Diary, telling: Telling, interval: Interval) -> None:
     """Does whichever of the later steps the interval's entry lacks. The entry stands if they fail."""
     story = Story(diary.log, telling.branch)
-    steps = [
+    steps: list[tuple[str, Table, str, Step]] = [
         ("reflect", REFLECTIONS, telling.writer, reflect),
         ("summary", MEMORIES, telling.summariser, summarise),
     ]
+    if telling.settings.keeper.enabled:
+        steps += [
+            ("sight", KEEPING_DONE, telling.writer, sight),
+            ("review", KEEPING_DONE, telling.writer, review),
+            ("consolidate", KEEPING_DONE, telling.summariser, consolidate),
+        ]
     for name, table, model, step in steps:
         entry = standing_entry(story, interval)  # read afresh, for the mood
-        if entry and not story.row(table, entry.position):
+        if entry is None:
+            return
+        if not story.row(table, f"{name}:{entry.position}" if table is KEEPING_DONE else entry.position):
             _attempt(Caller(diary, model, name, telling.branch), step, telling, entry)
 
 

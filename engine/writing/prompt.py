@@ -1,10 +1,12 @@
 """Assembles the writer's request. The engine and the notebooks both build it here."""
 
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from engine.describing.boredom import band_of
 from engine.diary import Diary
+from engine.keeping.state import state_of
+from engine.keeping.state_prompt import state_in_words
 from engine.memory.memories import Memory, gist
 from engine.memory.recall import Recall
 from engine.memory.tools import memory_line
@@ -53,7 +55,8 @@ def assemble(
     searches = writing.web_search and abilities.web_search and is_fresh
     variables = {
         "context": material.context.payload.text,
-        "notes": _notes(story.until(material.moment), past),
+        "state": _state(diary, telling, story, material, int(abilities.context_tokens * share)),
+        "notes": _notes(telling, story.until(material.moment), past),
         "variety": draw_for(telling, past, material),
         "habits": habits,
         "boredom": band_of(diary.log, [frame.id for frame in material.frames], material.context.position),
@@ -91,9 +94,31 @@ def retrieve(recall: Recall, material: Material, count: int, besides: list[Memor
     return [memory for memory in found if memory.entry not in known][:count]
 
 
-def _notes(now: Story, past: Story) -> list[str]:
+def _state(diary: Diary, telling: Telling, story: Story, material: Material, room: int) -> str:
+    if not telling.settings.keeper.enabled:
+        return ""
+    return state_in_words(telling, state_of(story, diary.zone, material.moment), room)
+
+
+def _notes(telling: Telling, now: Story, past: Story) -> list[str]:
     """Those left since the last entry, however long ago that was, and any others of the past week."""
     last = past.rows(ENTRIES, columns="story_time", order="story_time DESC", limit=1)
     since = min(last[0]["story_time"], stamp(now.at - _NOTE_LIFE)) if last else ""
-    rows = now.rows(NOTES, "story_time >= ?", since, order="story_time DESC, position DESC", limit=_MAX_NOTES)
-    return [row["text"] for row in reversed(rows) if row["text"]]
+    rows = now.rows(
+        NOTES,
+        "story_time >= ? AND NOT EXISTS (SELECT 1 FROM frames f WHERE f.id = v.frame AND withdrawn)",
+        since,
+        columns="text, (SELECT time FROM frames f WHERE f.id = v.frame) AS corrects",
+        order="story_time DESC, position DESC",
+        limit=_MAX_NOTES,
+    )
+    notes = []
+    for row in reversed(rows):
+        if row["corrects"]:
+            when = datetime.fromisoformat(row["corrects"])
+            notes.append(
+                f"What the camera really saw on {telling.date(when)} at {telling.clock(when)}: {row['text']}"
+            )
+        elif row["text"]:
+            notes.append(row["text"])
+    return notes

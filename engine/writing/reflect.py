@@ -27,8 +27,8 @@ def reflect(caller: Caller, telling: Telling, entry: Entry) -> list[NewEvent]:
     def read(reply: Reply) -> EntryReflected:
         answer = {key.lower(): value for key, value in read_json(reply).items()}
         mood = answer["mood"].strip(" .").lower() if isinstance(answer.get("mood"), str) else ""
-        named = re.findall(r"-?\d+", str(answer.get("photo")))
-        photo = next((scene.frame.id for scene in briefing.scenes if [str(scene.photo)] == named), None)
+        frame = briefing.frame_named(answer.get("photo"))
+        photo = frame.id if frame else None
         usable = len(mood) <= _MOOD_LENGTH and _MOOD.fullmatch(mood)
         if not usable and photo is None:
             raise BadReply("The reply names no mood and no photo from the briefing.")

@@ -15,6 +15,7 @@ class DescriptionCorrected(Payload, type="description.corrected"):
 
     frames: list[int]
     text: Text
+    effective: Moment | None = None  # from this story time the writer is also told of it, as of a note
 
 
 class FrameWithdrawn(Payload, type="frame.withdrawn"):

@@ -4,7 +4,9 @@ from events.projection import PROSE, Projector, Table, projects
 from events.projections.frames import FRAMES
 from events.projections.images import IMAGES
 
-NOTES = Table("notes", {"id": "INTEGER", "text": PROSE}, indexes=["(story_time)"], versioned=True)
+NOTES = Table(
+    "notes", {"id": "INTEGER", "text": PROSE, "frame": "INTEGER"}, indexes=["(story_time)"], versioned=True
+)
 # The id is the frame's.
 CORRECTIONS = Table("corrections", {"id": "INTEGER", "text": PROSE, "position": "INTEGER"})
 # The id is the position of one revision.
@@ -19,8 +21,12 @@ def _noted(tables: Projector, event: Event[NoteLeft]) -> None:
 
 @projects(DescriptionCorrected)
 def _corrected(tables: Projector, event: Event[DescriptionCorrected]) -> None:
-    for frame in event.payload.frames:
-        tables.put(CORRECTIONS, id=frame, text=event.payload.text, position=event.position)
+    frames, text, effective = event.payload.frames, event.payload.text, event.payload.effective
+    for frame in frames:
+        tables.put(CORRECTIONS, id=frame, text=text, position=event.position)
+    if effective:
+        # Keyed by the frame, so that a second correction replaces the first.
+        tables.put_version(NOTES, event, id=frames[0], text=text, frame=frames[0], story_time=effective)
 
 
 @projects(FrameWithdrawn)

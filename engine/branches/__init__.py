@@ -1,0 +1,1 @@
+"""Forks, rewrites, compares and chooses branches."""

@@ -1,0 +1,25 @@
+"""Holds a sighting to what the description says. The vision model never sees the roster, so this is a fair test."""
+
+from collections.abc import Sequence
+
+from engine.sentences import words
+from events.roster import Subject
+
+_SMALL = frozenset(words("a an the and or with of in on her his its has is one very but"))
+_SPELLINGS = {"gray": "grey", "chicken": "hen", "reddish": "red", "golden": "gold"}
+
+
+def _features(text: str) -> set[str]:
+    stems = {word if word in _SMALL else word.removesuffix("s") for word in words(text)} - _SMALL
+    return {_SPELLINGS.get(stem, stem) for stem in stems}
+
+
+def fits(subject: Subject, description: str) -> set[str]:
+    """The words of the description that agree with the subject's looks or name."""
+    return _features(f"{subject.looks} {subject.name or ''}") & _features(description)
+
+
+def look_alikes(subject: Subject, description: str, others: Sequence[Subject]) -> list[Subject]:
+    """The others that fit all that the description says of this one: the other black hen, say."""
+    own = fits(subject, description)
+    return [other for other in others if other.id != subject.id and fits(other, description) >= own]

@@ -1,0 +1,48 @@
+"""Puts the keeper's state into words for its prompts."""
+
+from datetime import datetime, timedelta
+
+from engine.keeping.money import show
+from engine.keeping.state import Item, State
+from engine.telling import Telling
+
+_NEWS_FOR = timedelta(days=7)
+
+
+def labelled_items(state: State) -> dict[str, Item]:
+    """C1, P1, S1…: short, and the same in any diary that has told the same story."""
+    return {
+        f"{kind[0].upper()}{count}": item
+        for kind in ("concern", "plan", "storyline")
+        for count, item in enumerate(state.of_kind(kind), 1)
+    }
+
+
+def state_in_words(telling: Telling, state: State, room: int) -> str:
+    """`room` is in characters. Older notes give way to fit it."""
+    zone, ledger = telling.settings.place.zone, state.ledger
+
+    def ago(moment: datetime) -> str:
+        days = (state.at.astimezone(zone).date() - moment.astimezone(zone).date()).days
+        return (
+            f"today at {telling.clock(moment)}"
+            if not days
+            else "yesterday"
+            if days == 1
+            else f"{days} days ago"
+        )
+
+    requests = ledger.requests if ledger else []
+    variables = {
+        "subjects": [subject for subject in state.subjects if not subject.gone],
+        "items": labelled_items(state),
+        "ledger": ledger,
+        "requests": [r for r in requests if r.is_open or (r.answered and state.at - r.answered < _NEWS_FOR)],
+        "money": lambda amount: show(amount, ledger.currency if ledger else "USD"),
+        "ago": ago,
+    }
+    for notes_shown in (100, 6, 2, 1, 0):
+        text = telling.render("state.j2", notes_shown=notes_shown, **variables)
+        if len(text) <= room:
+            break
+    return text

@@ -1,0 +1,1 @@
+"""What the owner can say back to a diary."""

@@ -1,0 +1,120 @@
+"""The owner's side of the budget. No model reaches any of this."""
+
+from datetime import datetime
+from decimal import Decimal
+from typing import Literal
+
+from babel import Locale, UnknownLocaleError
+
+from engine.diary import Diary
+from engine.keeping.money import parse_amount
+from engine.keeping.settings import WEEKDAYS
+from engine.owner.dating import dated, story_present
+from events.errors import WatchbookError
+from events.event import NewEvent
+from events.ledger import Request, item_key, requests_and_acts
+from events.payloads.budget import BudgetConfigured, BudgetDecided, MoneyMoved
+from events.story import Story
+from events.times import BEGINNING
+
+
+def record_terms(diary: Diary) -> None:
+    """Puts [budget] in force. A change applies from the current week, and leaves earlier ones as they were."""
+    log, settings = diary.log, diary.settings.budget
+    terms = {
+        "weekly": settings.weekly,
+        "currency": settings.currency,
+        "carry_over": settings.carry_over,
+        "week_starts": WEEKDAYS.index(settings.week_starts)
+        if settings.week_starts
+        else _first_weekday(diary),
+    }
+    with log.transaction():
+        last = log.one("SELECT id FROM allowances ORDER BY id DESC LIMIT 1")
+        known = log.get(last["id"], BudgetConfigured).payload if last else None
+        if known and known.model_dump(exclude={"effective"}) == terms:
+            return
+        if (
+            known
+            and known.currency != settings.currency
+            and log.one("SELECT 1 FROM owners_acts WHERE amount")
+        ):
+            raise WatchbookError(
+                f"This diary has money recorded in {known.currency}, so its currency cannot change. "
+                f'Set currency = "{known.currency}" under [budget].'
+            )
+        effective = max(story_present(Story(log)), known.effective) if known else BEGINNING
+        log.append(NewEvent(BudgetConfigured.model_validate(terms | {"effective": effective}), diary.now()))
+
+
+def _first_weekday(diary: Diary) -> int:
+    try:
+        return Locale.parse(f"und_{diary.settings.place.country or 'GB'}").first_week_day
+    except (UnknownLocaleError, ValueError):
+        return 0
+
+
+def decide(
+    diary: Diary, branch: str | None, which: str, approved: bool, note: str, at: datetime | None
+) -> Request:
+    with diary.log.transaction():
+        request = _find_request(Story(diary.log, branch), which)
+        if request is None:
+            raise WatchbookError(f"There is no request {which!r}. `watchbook budget` lists them.")
+        if request.status in ("purchased", "approved" if approved else "declined"):
+            raise WatchbookError(f"The request for {request.item} is already {request.status}.")
+        occurred, effective = _dated_after(diary, request, at, branch)
+        decision = BudgetDecided(item=request.item, approved=approved, note=note, effective=effective)
+        diary.log.append(NewEvent(decision, occurred, causes=[request.id]))
+    return request
+
+
+def record_money(
+    diary: Diary,
+    branch: str | None,
+    kind: Literal["purchase", "donation"],
+    typed: str,
+    item: str,
+    note: str,
+    at: datetime | None,
+) -> Decimal:
+    """A purchase closes the request for its item, which may be given by the request's number."""
+    amount = parse_amount(typed, diary.settings.budget.currency)
+    if not amount and kind == "donation":
+        raise WatchbookError("A donation of nothing is not recorded.")
+    with diary.log.transaction():
+        request = _find_request(Story(diary.log, branch), item) if item else None
+        if item.lstrip("#").isdecimal() and (
+            request is None or (request.status == "purchased" and amount >= 0)
+        ):
+            raise WatchbookError(
+                f"There is no open request {item}. Name the item to record a purchase anyway."
+            )
+        answered = request if request and request.is_open else None
+        occurred, effective = _dated_after(diary, answered, at, branch)
+        item = request.item if request else item
+        moved = MoneyMoved(kind=kind, amount=amount, item=item, note=note, effective=effective)
+        diary.log.append(NewEvent(moved, occurred, causes=[answered.id] if answered else []))
+    return amount
+
+
+def _find_request(story: Story, which: str) -> Request | None:
+    requests, _, _ = requests_and_acts(story)
+    matching = [r for r in requests if str(r.id) == which.lstrip("#") or item_key(r.item) == item_key(which)]
+    if not matching:
+        return None
+    # An answer goes to the latest request for an item, so an older one cannot be answered any more.
+    latest = [request for request in requests if item_key(request.item) == item_key(matching[-1].item)][-1]
+    if latest != matching[-1]:
+        raise WatchbookError(f"Request {which} is closed. The latest for {latest.item} is {latest.id}.")
+    return latest
+
+
+def _dated_after(
+    diary: Diary, request: Request | None, at: datetime | None, branch: str | None
+) -> tuple[datetime, datetime]:
+    occurred, effective = dated(diary, at, branch)
+    if request and at and at < request.time:
+        made = request.time.astimezone(diary.zone).isoformat(timespec="minutes")
+        raise WatchbookError(f"The request for {request.item} was made at {made}. Give a later --at.")
+    return occurred, max(effective, request.answered or effective) if request else effective

@@ -1,0 +1,149 @@
+"""The subjects that a keeper minds, and its sightings of them, with the owner's corrections on top."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from events.log import Row
+from events.projections.keeping import KEEPERS_NAMES, PROFILES, SIGHTINGS, SUBJECT_NOTES
+from events.story import Story
+
+# What a model concluded from a frame falls with the frame, and with the description that it read.
+_FRAME_STANDS = """NOT EXISTS (SELECT 1 FROM frames_rows f WHERE f.id = v.frame AND withdrawn)
+    AND NOT EXISTS (SELECT 1 FROM corrections_rows c WHERE c.id = v.frame AND c.position > v.position)"""
+_SIGHTING_STANDS = f"{_FRAME_STANDS} AND v.frame NOT IN (SELECT id FROM owners_sightings)"
+_OWNER_DISPUTES = """EXISTS (SELECT 1 FROM owners_sightings o WHERE o.id = v.frame
+    AND v.subject NOT IN (SELECT value FROM json_each(o.subjects)))"""
+ENTRY_STANDS = "v.entry NOT IN (SELECT id FROM withdrawn_entries)"
+
+
+@dataclass(frozen=True)
+class Note:
+    id: int
+    time: datetime
+    kind: str
+    text: str
+    by_owner: bool
+
+
+@dataclass(frozen=True)
+class Subject:
+    id: int
+    name: str | None
+    named_by: str | None  # owner or keeper
+    label: str  # the name, or "unnamed 2" for the second subject added
+    looks: str
+    gone: bool
+    last_seen: datetime | None
+    notes: list[Note]
+
+    def notes_on(self, kind: str) -> list[Note]:
+        return [note for note in self.notes if note.kind == kind]
+
+
+@dataclass(frozen=True)
+class Sighting:
+    frame: int
+    time: datetime
+    subjects: list[int]  # several when it is one of them
+    sure: bool
+    by_owner: bool
+
+
+def roster(story: Story) -> list[Subject]:
+    profiles: dict[int, dict[str, Any]] = {}
+    for row in story.rows(PROFILES, order="position"):
+        if row["id"] == row["subject"]:
+            profiles[row["id"]] = {}
+        if row["subject"] in profiles:
+            profiles[row["subject"]] |= {
+                part: row[part] for part in ("name", "looks", "gone") if row[part] is not None
+            }
+    keepers = {row["id"]: row["name"] for row in story.rows(KEEPERS_NAMES)}
+    owners = {profile["name"].casefold() for profile in profiles.values() if "name" in profile}
+    subjects = []
+    for count, (id, profile) in enumerate(profiles.items(), 1):
+        name, named_by = profile.get("name"), "owner"
+        if not name:  # a name that the owner has since given to another is theirs
+            name, named_by = keepers.get(id), "keeper"
+            name = name if name and name.casefold() not in owners else None
+        subjects.append(
+            Subject(
+                id=id,
+                name=name,
+                named_by=named_by if name else None,
+                label=name or f"unnamed {count}",
+                looks=profile.get("looks", ""),
+                gone=bool(profile.get("gone")),
+                last_seen=_last_seen(story, id),
+                notes=_notes(story, id),
+            )
+        )
+    return subjects
+
+
+def subject_called(subjects: list[Subject], name: object) -> Subject | None:
+    wanted = " ".join(str(name).split()).casefold()
+    return next((subject for subject in subjects if subject.label.casefold() == wanted), None)
+
+
+def sightings(story: Story, frame: int | None = None) -> list[Sighting]:
+    """In time order."""
+    events: dict[int, list[Row]] = {}
+    of_frame = "" if frame is None else f"frame = {frame:d} AND"
+    for row in story.rows(SIGHTINGS, f"{of_frame} {_SIGHTING_STANDS}"):
+        events.setdefault(row["position"], []).append(row)
+    found = [
+        Sighting(
+            rows[0]["frame"], _time(rows[0]), sorted(r["subject"] for r in rows), bool(rows[0]["sure"]), False
+        )
+        for rows in events.values()
+    ]
+    found += [
+        Sighting(row["id"], _time(row), [subject], True, True)
+        for row in _owners_sightings(story)
+        for subject in json.loads(row["subjects"])
+        if frame in (None, row["id"])
+    ]
+    return sorted(found, key=lambda sighting: (sighting.time, sighting.subjects))
+
+
+def _owners_sightings(story: Story) -> list[Row]:
+    return story.log.query(
+        "SELECT o.* FROM owners_sightings o JOIN frames f USING (id) WHERE o.time <= ? AND NOT withdrawn",
+        story.at,
+    )
+
+
+def _last_seen(story: Story, subject: int) -> datetime | None:
+    rows = story.rows(
+        SIGHTINGS, f"subject = ? AND sure = 1 AND {_SIGHTING_STANDS}", subject, order="time DESC", limit=1
+    )
+    rows += [row for row in _owners_sightings(story) if subject in json.loads(row["subjects"])]
+    return max(map(_time, rows), default=None)
+
+
+def _notes(story: Story, subject: int) -> list[Note]:
+    rows = story.rows(
+        SUBJECT_NOTES,
+        f"subject = ? AND {ENTRY_STANDS} AND {_FRAME_STANDS} AND NOT {_OWNER_DISPUTES}",
+        subject,
+        columns="*, (SELECT text FROM note_corrections c WHERE c.id = v.id) AS corrected",
+        order="frame IS NOT NULL, story_time, position",  # consolidated notes tell of the oldest days
+    )
+    notes = [
+        Note(
+            id=row["id"],
+            time=datetime.fromisoformat(row["story_time"]),
+            kind=row["kind"],
+            text=row["text"] if row["corrected"] is None else row["corrected"],
+            by_owner=row["corrected"] is not None,
+        )
+        for row in rows
+    ]
+    return [note for note in notes if note.text]
+
+
+def _time(row: Row) -> datetime:
+    return datetime.fromisoformat(row["time"])
