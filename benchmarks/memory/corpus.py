@@ -52,6 +52,7 @@ class Question:
     text: str
     answers: frozenset[int]
     dated: bool
+    happening: str | None = None
 
 
 def pages(count: int = ENTRIES, seed: int = 1) -> list[Page]:
@@ -59,7 +60,7 @@ def pages(count: int = ENTRIES, seed: int = 1) -> list[Page]:
     rng = random.Random(seed)
     last = NOW.replace(hour=20)
     diary = [
-        _ordinary_page(rng, number, last - timedelta(hours=12 * (count - number)))
+        ordinary_page(rng, number, last - timedelta(hours=12 * (count - number)))
         for number in range(1, count + 1)
     ]
     stage = diary[-ENTRIES:]
@@ -78,6 +79,10 @@ def pages(count: int = ENTRIES, seed: int = 1) -> list[Page]:
 
 def questions(part: str, diary: list[Page]) -> Iterator[Question]:
     for question in _load("questions")[part]:
+        if pattern := question.get("pattern"):
+            answers = frozenset(page.number for page in diary if re.search(pattern, page.whole))
+            yield Question(question["text"], answers, False)
+            continue
         happening: str | None = question.get("happening")
         day: date | None = question.get("day")
         answers = frozenset(
@@ -87,10 +92,10 @@ def questions(part: str, diary: list[Page]) -> Iterator[Question]:
             and happening in (None, *page.happenings)
             and day in (None, page.time.date())
         )
-        yield Question(question["text"], answers, day is not None)
+        yield Question(question["text"], answers, day is not None, happening)
 
 
-def _ordinary_page(rng: random.Random, number: int, time: datetime) -> Page:
+def ordinary_page(rng: random.Random, number: int, time: datetime) -> Page:
     slots = ORDINARY["slots"] | {"part": ["morning" if time.hour < 12 else "evening"]}
 
     def draw(kind: str, count: int = 1) -> list[str]:

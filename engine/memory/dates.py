@@ -16,8 +16,8 @@ _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _SPAN = rf"(?P<count>\d{{1,4}}|{'|'.join(_NUMBERS)}) (?P<unit>day|week|month|year)s?"
 _BOUND = r"(?:(?P<bound>before|after|since|until) )?"
-# "May" and "march" are verbs too, so a month alone needs one of these before it.
-_LEAD = "(?:(?<=before )|(?<=after )|(?<=since )|(?<=until )|(?:in|during|last|this) )"
+# "May" and "march" are verbs too, so a month or weekday alone needs one of these before it.
+_LEAD = "(?:(?<=before )|(?<=after )|(?<=since )|(?<=until )|(?P<lead>in|during|on|last|this) )"
 
 Days = tuple[date, date]
 Parts = dict[str, str]
@@ -31,11 +31,12 @@ class Period:
 
 
 def period_in(question: str, today: date) -> Period | None:
-    text = " ".join(question.lower().split())
+    text = " ".join(question.split())
     for pattern, read in _PATTERNS:
-        if found := re.search(rf"\b{_BOUND}(?:{pattern})\b", text):
+        if found := re.search(rf"\b{_BOUND}(?:{pattern})\b", text, re.IGNORECASE | re.ASCII):
+            parts = {name: part.lower() for name, part in found.groupdict("").items()}
             try:
-                first, last = read(found.groupdict(), today)
+                first, last = read(parts, today)
                 bounds = {
                     "before": (None, first - timedelta(1)),
                     "until": (None, last),
@@ -45,7 +46,7 @@ def period_in(question: str, today: date) -> Period | None:
             except (ValueError, OverflowError):
                 return None  # no such day
             rest = " ".join(f"{text[: found.start()]} {text[found.end() :]}".split())
-            period = Period(*bounds.get(found["bound"], (first, last)), rest)
+            period = Period(*bounds.get(parts["bound"], (first, last)), rest)
             return _joined(period, period_in(rest, today))
     return None
 
@@ -72,7 +73,10 @@ def _calendar(parts: Parts, today: date) -> Days:
     name = parts["month"]
     month = int(name) if name.isdigit() else [month[:3] for month in _MONTHS].index(name[:3]) + 1
     day = int(parts.get("day", 1))
-    first = date(int(parts.get("year") or today.year - ((month, day) > (today.month, today.day))), month, day)
+    last_year = (month, day) > (today.month, today.day) or (
+        month == today.month and parts.get("lead") == "last"
+    )
+    first = date(int(parts.get("year") or today.year - last_year), month, day)
     return (first, first) if "day" in parts else _month_of(first)
 
 
@@ -107,7 +111,7 @@ def _ago(parts: Parts, today: date) -> Days:
 
 def _weekday(parts: Parts, today: date) -> Days:
     back = (today.weekday() - _WEEKDAYS.index(parts["weekday"])) % 7
-    day = today - timedelta(back or 7 * (parts["which"] == "last"))
+    day = today - timedelta(back or 7 * (parts["lead"] == "last"))
     return day, day
 
 
@@ -125,7 +129,7 @@ _PATTERNS: list[tuple[str, Callable[[Parts, date], Days]]] = [
         lambda parts, today: (today - _length(parts), today),
     ),
     ("(?P<which>this|last) (?P<unit>week|month|year)", _this_or_last),
-    (f"(?P<which>on|last|this) (?P<weekday>{'|'.join(_WEEKDAYS)})", _weekday),
+    (f"{_LEAD}(?P<weekday>{'|'.join(_WEEKDAYS)})", _weekday),
     ("(?:the )?day before yesterday", lambda parts, today: (today - timedelta(2), today - timedelta(2))),
     ("yesterday", lambda parts, today: (today - timedelta(1), today - timedelta(1))),
     ("last night", lambda parts, today: (today - timedelta(1), today)),

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,6 +68,17 @@ def rank(index: Index, terms: list[Term], probe: Probe | None, revisions: Sequen
             score = matches[0].score + _SECOND_PASSAGE_WEIGHT * second + _WHOLE_ENTRY_WEIGHT * spread
             hits.append(Hit(revision, score, matches))
     return sorted(hits, key=lambda hit: -hit.score)
+
+
+def merge(rankings: list[list[Hit]]) -> list[Hit]:
+    """One ranking from those of a query's sentences. A sentence that many entries match says little."""
+    best: dict[int, Hit] = {}
+    for hits in rankings:
+        commonness = 1 + math.log(max(1, sum(hit.firm for hit in hits)))
+        for hit in hits:
+            if hit.revision not in best or hit.score / commonness > best[hit.revision].score:
+                best[hit.revision] = replace(hit, score=hit.score / commonness)
+    return sorted(best.values(), key=lambda hit: -hit.score)
 
 
 def _worded(keywords: KeywordScores) -> Iterator[Match]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from itertools import zip_longest
 from weakref import WeakSet
 
 from engine.diary import Diary
@@ -10,13 +11,13 @@ from engine.memory.dates import moments, period_in
 from engine.memory.index import Index, with_index
 from engine.memory.memories import Memory, memory_of
 from engine.memory.passages import Passage
-from engine.memory.ranking import Hit, Probe, rank
+from engine.memory.ranking import Hit, Probe, merge, rank
 from engine.memory.settings import MemorySettings
 from engine.memory.terms import terms_of
 from engine.memory.vectors import Encoder
 from engine.models.errors import ModelError
 from engine.models.settings import OFF
-from engine.sentences import shorten
+from engine.sentences import shorten, split_sentences
 from events.journal import STANDING, entries
 from events.log import Log
 from events.projections.entries import ENTRIES
@@ -24,6 +25,7 @@ from events.story import Story
 from events.times import BEGINNING, END
 
 LONGEST_QUERY = 1000
+_MOST_SENTENCES = 6
 _EXCERPT = 200
 _EXAMPLES = 3
 _WORTH_QUOTING = 0.6  # of the best passage's score
@@ -133,35 +135,39 @@ class Recall:
         return [memory_of(self.story, entry) for entry in found]
 
     def _search(self, topic: str, reach: dict[int, int], choose: Choice) -> list[Memory]:
-        terms = terms_of(topic)
-        probe = self._probe(topic, reach) if terms and reach else None
+        sentences = [sentence for sentence in split_sentences(topic) if terms_of(sentence)][:_MOST_SENTENCES]
+        if not sentences or not reach:
+            return []
+        probes = self._probes(sentences, reach)
 
         def find(index: Index) -> list[tuple[Hit, list[Passage]]] | None:
-            if probe and not index.unembedded(probe.space.key).isdisjoint(reach):
+            if probes and not index.unembedded(probes[0].space.key).isdisjoint(reach):
                 return None
-            hits = choose(index, rank(index, terms, probe, list(reach)))
-            return [(hit, index.passages(hit.revision)) for hit in hits]
+            rankings = [
+                rank(index, terms_of(text), probe, list(reach))
+                for text, probe in zip_longest(sentences, probes)
+            ]
+            return [(hit, index.passages(hit.revision)) for hit in choose(index, merge(rankings))]
 
         # None means that the cache was rebuilt, or an entry corrected, since the vectors were made.
         attempts = 0
         while (found := with_index(self.diary.cache_folder, self.diary.log, find)) is None:
             attempts += 1
-            probe = self._probe(topic, reach) if attempts == 1 else None
+            probes = self._probes(sentences, reach) if attempts == 1 else []
         return [
             replace(memory, seen=_excerpt(hit, passages, True), said=_excerpt(hit, passages, False))
             for hit, passages in found
             for memory in self._memories([reach[hit.revision]])
         ]
 
-    def _probe(self, topic: str, reach: dict[int, int]) -> Probe | None:
+    def _probes(self, sentences: list[str], reach: dict[int, int]) -> list[Probe]:
         if not self._embeds:
-            return None
+            return []
         try:
-            self._encoder = self._encoder or Encoder(self.diary)
-            self._encoder.catch_up(reach)
-            return Probe(
-                self._encoder.space, self._encoder.encode([topic.encode(errors="replace").decode()])[0]
-            )
+            encoder = self._encoder = self._encoder or Encoder(self.diary)
+            encoder.catch_up(reach)
+            texts = [sentence.encode(errors="replace").decode() for sentence in sentences]
+            return [Probe(encoder.space, codes) for codes in encoder.encode(texts)]
         except ModelError as error:
             self._embeds = False
             if self.diary.log not in _warned:
@@ -169,7 +175,7 @@ class Recall:
                 self.diary.report.warn(
                     f"Memory is searched by keywords alone. {self.diary.redact(str(error))}"
                 )
-            return None
+            return []
 
 
 def _excerpt(hit: Hit, passages: list[Passage], seen: bool) -> str:
