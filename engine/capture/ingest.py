@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
-from datetime import datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 
 from engine.capture.finding import find_footage, fingerprint, shown
@@ -46,7 +46,9 @@ def ingest(
         report.warn(f"Skipped {shown(path)}: {reason}.")
         mark = prints.get(path, "unread:" + shown(path.absolute()))
         skipped = payloads.FootageSkipped(fingerprint=mark, path=shown(path.absolute()), reason=reason)
-        log.append(NewEvent(skipped, log.clock(), key=f"footage.skipped:{mark}"))
+        # Dated by the file, so that a run gives the same events whenever it is made.
+        when = datetime.fromtimestamp(path.stat().st_mtime, UTC) if path.exists() else log.clock()
+        log.append(NewEvent(skipped, when, key=f"footage.skipped:{mark}"))
 
     seen = set()
     for path in find_footage(paths, report.warn):

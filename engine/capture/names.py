@@ -20,6 +20,7 @@ _CAMERAS = [
     rf"/PXL_{_Y}{_M}{_D}_{_H}{_MIN}{_S}(?P<fraction>\d{{3}})(?P<utc>){_IN_NAME}",  # Pixel
     rf"{_DATE}(?:[-_, ]{{1,3}}| at ){_TWELVE_HOUR}{_IN_NAME}",
     rf"(?<!\d)(?P<month>\d\d?)-(?P<day>\d\d?)-{_Y},? {_TWELVE_HOUR}{_IN_NAME}",  # UniFi Protect
+    rf"(?<!\d){_Y}{_M}{_D}-{_H}{_MIN}{_S}-\d{_IN_NAME}",  # What follows is a counter, not an offset.
     # Most cameras: the date and then the time, in the name.
     rf"(?<!\d){_Y}[-_.]?{_M}[-_.]?{_D}(?:[-_T ]{{0,3}}| at ){_H}{_SEP}{_MIN}{_SEP}{_S}"
     rf"(?:\.?(?P<fraction>\d{{3}}(?:\d{{3}})?))?(?!\d){_OFFSET}{_IN_NAME}",

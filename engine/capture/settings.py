@@ -44,6 +44,13 @@ class FootageSettings(Section):
                 raise ValueError(f"{name!r} is not a time zone; use a name such as Europe/London") from None
         return name
 
+    @field_validator("start")
+    @classmethod
+    def _plausible_start(cls, start: datetime | None) -> datetime | None:
+        if start and not 1970 < start.year < 2200:
+            raise ValueError("give a time after 1970, such as 2025-06-14T15:30")
+        return start
+
     @field_validator("pattern")
     @classmethod
     def _usable_pattern(cls, pattern: str | None) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from engine.keyframes.likeness import distance, same_picture
+from engine.keyframes.likeness import difference, distance, same_picture
 from engine.keyframes.settings import KeyframeSettings
 from events.event import NewEvent
 from events.log import Log, Row
@@ -44,9 +44,18 @@ def _choose(new: Sequence[Row], told: Sequence[Row], cap: int) -> list[Row]:
     views = [frame for frame in new if frame["role"] == "establishing" and frame["score"] > 0]
     chosen = peaks + _most_different(views, [*told, *peaks], room - len(peaks), repeats=False)
     if peaks:
-        surroundings = [frame for frame in new if frame["role"] in ("before", "end")]
+        surroundings = _surroundings(new, [*told, *chosen])
         chosen += _most_different(surroundings, [*told, *chosen], room - len(chosen))
     return chosen if chosen or told else [new[0]]
+
+
+def _surroundings(new: Sequence[Row], taken: Sequence[Row]) -> list[Row]:
+    """Before and end frames, less those that would cost a description only to show a passing shadow."""
+    frames = [frame for frame in new if frame["role"] in ("before", "end") and frame["signature"]]
+    quiet = next((f["signature"] for f in [*taken, *frames] if f["role"] != "peak" and f["signature"]), "")
+    return [
+        f for f in frames if same_picture(f["signature"], quiet) or difference(quiet, f["signature"]).patches
+    ]
 
 
 def _best_of_each_subject(new: Sequence[Row], told: Sequence[Row]) -> list[Row]:

@@ -1,6 +1,8 @@
 """A video file, as a source of thumbnails and JPEGs."""
 
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Iterator, Set
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -8,28 +10,38 @@ from pathlib import Path
 
 import av
 
-from engine.keyframes.decoding import decode
+from engine.keyframes.decoding import Batch, decode
 from engine.keyframes.demuxing import Demuxer
 from engine.keyframes.errors import BadFootage
 from engine.keyframes.limits import MAX_VIDEO_PIXELS, check_size
-from engine.keyframes.pictures import Photo, Pixels, Sample, photo_of_frame, thumbnail_of_frame
+from engine.keyframes.pictures import JPEG_HEIGHT, Photo, Planes, Sample, jpeg_size
 from engine.keyframes.sampling import batches_at, coarse_batches
 
-_PIXELS_AT_ONCE = 9_000_000  # Four 1080p decoders, or one 4K: this bounds a worker's memory.
+# These two bound a worker's memory.
+_PIXELS_AT_ONCE = 9_000_000  # Four 1080p decoders, or one 4K.
+_KEPT_BYTES = 60 << 20
 
 
 class Clip:
-    """`duration`, `key_times` and `cut_short` are known once `samples()` has been read to its end."""
+    """`duration`, `key_times` and `cut_short` are known once `samples()` has been read to its end.
+
+    A large I-frame is most of the cost of a scan, so each is kept, reduced, in case it is wanted as a photo.
+    """
 
     def __init__(self, path: Path, *, fps: float | None = None, threads: int = 1) -> None:
         self._open = partial(Demuxer, path, fps)
         with self._open() as demuxer:
             frame = _first_frame(demuxer)
-            check_size(frame.width, frame.height, MAX_VIDEO_PIXELS)
-            self._turns = round(frame.rotation / 90) % 4
-            self._pixel_aspect = min(4.0, max(0.25, float(demuxer.stream.sample_aspect_ratio or 1)))
-            self._threads = max(1, min(threads, _PIXELS_AT_ONCE // (frame.width * frame.height)))
+            stretch = min(4.0, max(0.25, float(demuxer.stream.sample_aspect_ratio or 1)))
             self.assumed_fps = demuxer.fps if demuxer.is_raw and fps is None else None
+        check_size(frame.width, frame.height, MAX_VIDEO_PIXELS)
+        self._turns = round(frame.rotation / 90) % 4
+        shown = (frame.width * stretch, frame.height)
+        self._photo_size = jpeg_size(*(shown[::-1] if self._turns % 2 else shown))
+        self._reduction = max(1, (frame.width if self._turns % 2 else frame.height) // JPEG_HEIGHT)
+        self._threads = max(1, min(threads, _PIXELS_AT_ONCE // (frame.width * frame.height)))
+        self._kept: dict[float, Planes] = {}
+        self._most_kept = _KEPT_BYTES * self._reduction**2 // sum(plane.buffer_size for plane in frame.planes)
         self.duration = 0.0
         self.key_times: list[float] = []
         self.cut_short = False
@@ -38,28 +50,50 @@ class Clip:
         """Thumbnails at most two seconds apart, decoding as little as that allows."""
         self.key_times = []
         with self._open() as demuxer:
-            batches = coarse_batches(demuxer, self.key_times)
-            for found in decode(demuxer.stream, batches, self._thumbnail, threads=self._threads, rough=True):
-                yield Sample(*found)
+            yield from self._sample(demuxer, coarse_batches(demuxer, self.key_times))
             self.duration, self.cut_short = demuxer.duration, demuxer.cut_short
 
-    def samples_at(self, times: Iterable[float]) -> Iterator[Sample]:
-        with self._open() as demuxer:
-            batches = batches_at(demuxer, times)
-            for found in decode(demuxer.stream, batches, self._thumbnail, threads=self._threads, rough=True):
-                yield Sample(*found)
+    def samples_at(self, times: Collection[float]) -> Iterator[Sample]:
+        if times:
+            with self._open() as demuxer:
+                yield from self._sample(demuxer, batches_at(demuxer, times))
 
-    def photos_at(self, times: Iterable[float]) -> Iterator[tuple[Sample, Photo]]:
-        def convert(frame: av.VideoFrame) -> tuple[Pixels, Photo]:
-            return self._thumbnail(frame), photo_of_frame(frame, self._turns, self._pixel_aspect)
+    def forget(self, time: float) -> None:
+        """Says that a sample is unlikely to be wanted as a photo. If it is, it is decoded again."""
+        self._kept.pop(time, None)
 
-        with self._open() as demuxer:
-            batches = batches_at(demuxer, times)
-            for time, both in decode(demuxer.stream, batches, convert, threads=self._threads, rough=False):
-                yield Sample(time, both[0]), both[1]
+    def photos_at(self, times: Set[float]) -> Iterator[tuple[Sample, Photo]]:
+        """In no particular order. A photo is the same whether or not its frame was kept."""
+        with ThreadPoolExecutor(self._threads) as pool:
+            kept = list(times & self._kept.keys())
+            yield from pool.map(self._photo, kept, [self._kept[time] for time in kept])
+        # Deblocking is lost in the reduction, unless errors have built up since the I-frame.
+        keys = times & set(self.key_times) if self._reduction > 1 else set()
+        for wanted, rough in ((keys - self._kept.keys(), True), (times - keys - self._kept.keys(), False)):
+            if wanted:
+                with self._open() as demuxer:
+                    yield from decode(
+                        demuxer.stream,
+                        batches_at(demuxer, wanted),
+                        lambda time, frame: self._photo(time, Planes.of(frame).reduced(self._reduction)),
+                        threads=self._threads,
+                        rough=rough,
+                    )
 
-    def _thumbnail(self, frame: av.VideoFrame) -> Pixels:
-        return thumbnail_of_frame(frame, self._turns)
+    def _sample(self, demuxer: Demuxer, batches: Iterable[Batch]) -> Iterator[Sample]:
+        def convert(time: float, frame: av.VideoFrame) -> tuple[Sample, Planes]:
+            planes = Planes.of(frame).reduced(self._reduction)
+            return Sample(time, planes.thumbnail(self._turns)), planes
+
+        for sample, planes in decode(demuxer.stream, batches, convert, threads=self._threads, rough=True):
+            index = bisect_left(self.key_times, sample.time)
+            is_key = self.key_times[index : index + 1] == [sample.time]
+            if is_key and self._reduction > 1 and len(self._kept) < self._most_kept:
+                self._kept[sample.time] = planes
+            yield sample
+
+    def _photo(self, time: float, planes: Planes) -> tuple[Sample, Photo]:
+        return Sample(time, planes.thumbnail(self._turns)), planes.photo(self._photo_size, self._turns)
 
 
 def _first_frame(demuxer: Demuxer) -> av.VideoFrame:

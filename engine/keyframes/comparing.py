@@ -6,12 +6,13 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from engine.keyframes.lighting import WHITE, middle, outlines, relight
+from engine.keyframes.lighting import middle, outlines, relight
 from engine.keyframes.pictures import Pixels
 from engine.keyframes.settings import Box, KeyframeSettings
 
 LEAST_AREA = 0.003  # Of the frame, at sensitivity 1. A hen is about 0.01.
 _LEAST_CHANGE = 16  # Of 255.
+_BEYOND_LIGHT = 60
 _TEXT_BAND = 0.2  # Cameras write the time within this of the top or the bottom.
 _MOST_PATCHES = 12
 _SMALL, _WIDE = np.ones((3, 3), np.uint8), np.ones((5, 5), np.uint8)
@@ -39,18 +40,23 @@ class Difference:
         return sum(patch.area for patch in self.patches)
 
 
-def compare(scene: Pixels, picture: Pixels, settings: KeyframeSettings) -> Difference:
-    """The patches where `picture` differs from `scene`, largest first."""
+def compare(
+    scene: Pixels, picture: Pixels, settings: KeyframeSettings, *, shadows: bool = False
+) -> Difference:
+    """The patches where `picture` differs from `scene`, largest first.
+
+    With `shadows`, a patch counts even if local light could explain it.
+    """
     height, width = picture.shape[:2]
     watched = watched_pixels(settings.ignore, width, height)
     least = LEAST_AREA / settings.sensitivity * width * height
     labels = np.zeros((height, width), np.uint8)
-    if np.count_nonzero(_change(scene, picture) > _LEAST_CHANGE // 2) < least:
+    expected, change = scene, _change(scene, picture)
+    if np.count_nonzero(change > _LEAST_CHANGE // 2) < least:
         return Difference([], labels, scene)
-    expected = relight(scene, picture)
-    change = _change(expected, picture)
-    # What was burnt out may be any shade once the exposure drops.
-    change[(scene[:, :, 0] >= WHITE) & (picture[:, :, 0] >= expected[:, :, 0])] = 0
+    if np.count_nonzero(change > _LEAST_CHANGE // 2) > change.size // 5:
+        expected = relight(scene, picture)
+        change = _change(expected, picture)
     threshold = max(_LEAST_CHANGE / min(2, settings.sensitivity) ** 0.5, 4 * middle(change[::3, ::3]))
     changed = (change > min(threshold, 40)).view(np.uint8) & watched
     if cv2.countNonZero(changed) < least:
@@ -77,7 +83,9 @@ def compare(scene: Pixels, picture: Pixels, settings: KeyframeSettings) -> Diffe
         rim = cv2.morphologyEx(mask, cv2.MORPH_GRADIENT, _SMALL)
         was, now = cv2.mean(before[window], rim)[0], cv2.mean(after[window], rim)[0]
         box = (x / width, y / height, (x + across) / width, (y + down) / height)
-        if _is_shading(change[window], rim) or _is_text(box, was, now):
+        if _is_text(box, was, now) or (
+            not shadows and _is_shading(change[window], before[window], after[window], mask, rim)
+        ):
             continue
         colours = _colours(picture[window][mask > 0], picture)
         patches.append(Patch(int(areas[label]) / labels.size, box, cut_off, was > 1.4 * now, colours))
@@ -104,9 +112,15 @@ def _change(a: Pixels, b: Pixels) -> Pixels:
     return cv2.max(luma, cv2.add(red, blue))
 
 
-def _is_shading(change: Pixels, rim: Pixels) -> bool:
-    """A cloud's shadow or a lamp's glow fades out; a subject has an edge."""
-    return cv2.mean(cv2.morphologyEx(change, cv2.MORPH_GRADIENT, _SMALL), rim)[0] < 11
+def _is_shading(change: Pixels, before: Pixels, after: Pixels, mask: Pixels, rim: Pixels) -> bool:
+    """A subject brings an outline of its own. Light fades out, or stops at edges that were already there."""
+    depth = cv2.mean(change, mask)[0]
+    if depth > _BEYOND_LIGHT:
+        return False
+    if cv2.mean(cv2.morphologyEx(change, cv2.MORPH_GRADIENT, _SMALL), rim)[0] < max(11, 0.45 * depth):
+        return True
+    stronger, weaker = cv2.max(before, after)[rim > 0], cv2.min(before, after)[rim > 0]
+    return bool((stronger > 1.7 * weaker + 8).mean() < 0.2)
 
 
 def _is_text(box: Box, edges_before: float, edges_after: float) -> bool:

@@ -14,82 +14,71 @@ from engine.keyframes.limits import MAX_VIDEO_PIXELS
 
 T = TypeVar("T")
 
+_AHEAD = 3  # Batches queued for each thread, so that none idles while samples are scored.
+
 
 @dataclass(frozen=True)
 class Batch:
-    """Consecutive packets to decode. Unless `fresh`, they carry on from the batch before."""
+    """Consecutive packets to decode, from an I-frame or from where the last batch left off."""
 
     packets: list[TimedPacket]
     wanted: list[float]
-    fresh: bool
+    goes_on: bool  # The next batch needs this one's frames.
 
 
 class _Run(Generic[T]):
     """One decoder, working forward from one I-frame."""
 
-    def __init__(self, codec: av.VideoCodecContext, convert: Callable[[av.VideoFrame], T]) -> None:
-        self.codec = codec
-        self.last: Future[list[tuple[float, T]]] | None = None
+    def __init__(self, convert: Callable[[float, av.VideoFrame], T]) -> None:
         self._convert = convert
         self._wanted: set[int] = set()
 
     def decode(
-        self, batch: Batch | None, after: Future[list[tuple[float, T]]] | None
-    ) -> list[tuple[float, T]]:
-        """With no batch, gives up the frames that the decoder was holding back."""
+        self, batch: Batch, after: Future[list[T]] | None, spare: list[av.VideoCodecContext]
+    ) -> list[T]:
         if after:
             after.result()
-        if batch:
-            self._wanted.update(round(time * 1e6) for time in batch.wanted)
+        else:
+            self._codec = spare.pop()
+        self._wanted.update(round(time * 1e6) for time in batch.wanted)
         found = []
-        for packet in [timed.packet for timed in batch.packets] if batch else [None]:
+        # None makes the decoder give up the frames it is holding back.
+        for packet in [timed.packet for timed in batch.packets] + ([] if batch.goes_on else [None]):
             # Frames that nothing else is predicted from are decoded only for their own sake.
-            self.codec.skip_frame = "DEFAULT" if packet is None or packet.pts in self._wanted else "NONREF"
+            self._codec.skip_frame = "DEFAULT" if packet is None or packet.pts in self._wanted else "NONREF"
             with suppress(av.FFmpegError):  # A damaged packet costs only its own frames.
-                for frame in self.codec.decode(packet):
+                for frame in self._codec.decode(packet):
                     if frame.pts in self._wanted and not frame.is_corrupt:
                         self._wanted.remove(frame.pts)
-                        found.append((frame.pts / 1e6, self._convert(frame)))
-        if batch is None:
-            self.codec.flush_buffers()
+                        found.append(self._convert(frame.pts / 1e6, frame))
+        if not batch.goes_on:
+            self._codec.flush_buffers()
+            spare.append(self._codec)
         return found
 
 
 def decode(
     stream: av.VideoStream,
     batches: Iterable[Batch],
-    convert: Callable[[av.VideoFrame], T],
+    convert: Callable[[float, av.VideoFrame], T],
     *,
     threads: int,
     rough: bool,
-) -> Iterator[tuple[float, T]]:
-    """The wanted frames, converted, with their times. `rough` skips deblocking, which a thumbnail hides."""
-    spare: list[av.VideoCodecContext] = []
-    jobs: deque[tuple[Future[list[tuple[float, T]]], av.VideoCodecContext | None]] = deque()
-    run: _Run[T] | None = None
+) -> Iterator[T]:
+    """The wanted frames, converted. `rough` skips deblocking, which shrinking hides."""
+    # No more runs are under way than there are threads, so none ever waits for a decoder.
+    spare = [_decoder(stream, rough) for _ in range(threads)]
 
-    def submit(run: _Run[T], batch: Batch | None) -> None:
-        run.last = pool.submit(run.decode, batch, run.last)
-        jobs.append((run.last, None if batch else run.codec))
-
-    def collect(leave: int) -> Iterator[tuple[float, T]]:
-        while len(jobs) > leave:
-            job, freed = jobs.popleft()
-            yield from job.result()
-            if freed:
-                spare.append(freed)
-
+    jobs: deque[Future[list[T]]] = deque()
+    run, after = _Run(convert), None
     with ThreadPoolExecutor(threads) as pool:
         for batch in batches:
-            if run and batch.fresh:
-                submit(run, None)
-            yield from collect(leave=2 * threads)
-            if run is None or batch.fresh:
-                run = _Run(spare.pop() if spare else _decoder(stream, rough), convert)
-            submit(run, batch)
-        if run:
-            submit(run, None)
-        yield from collect(leave=0)
+            jobs.append(pool.submit(run.decode, batch, after, spare))
+            run, after = (run, jobs[-1]) if batch.goes_on else (_Run(convert), None)
+            if len(jobs) > _AHEAD * threads:
+                yield from jobs.popleft().result()
+        while jobs:
+            yield from jobs.popleft().result()
 
 
 def _decoder(stream: av.VideoStream, rough: bool) -> av.VideoCodecContext:

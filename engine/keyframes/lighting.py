@@ -5,7 +5,7 @@ import numpy as np
 
 from engine.keyframes.pictures import Pixels
 
-WHITE = 248  # At and above this a sensor has stopped telling shades apart.
+_WHITE = 245  # At and above this a sensor has stopped telling shades apart.
 _GROUPS = 12
 _LEVELS = np.arange(256, dtype=np.float32)
 _FIRST, _SECOND = np.triu_indices(_GROUPS, 1)
@@ -18,22 +18,19 @@ def middle(values: Pixels) -> float:
 
 def relight(scene: Pixels, like: Pixels) -> Pixels:
     """`scene` as it would look in the light of `like`. Medians keep a subject in either from counting."""
-    old, new = scene[2::4, 2::4].reshape(-1, 3), like[2::4, 2::4].reshape(-1, 3)
-    usable = (old[:, 0] < WHITE) & (new[:, 0] < WHITE)
-    if np.count_nonzero(usable) > 8 * _GROUPS:
-        old, new = old[usable], new[usable]
-    tones = _tone_curve(old[:, 0], new[:, 0])
-    old_colour, new_colour = old[:, 1:].astype(np.float32) - 128, new[:, 1:].astype(np.float32) - 128
-    strength = np.abs(old_colour) > 6
-    gain = 1.0
-    if np.count_nonzero(strength) > strength.size // 8:
-        gain = min(3.0, max(0.0, middle(new_colour[strength] / old_colour[strength])))
-    cast = new_colour - gain * old_colour
-    table = np.dstack([tones, *[(_LEVELS - 128) * gain + 128 + middle(cast[:, c]) for c in (0, 1)]])
-    return cv2.LUT(scene, (table + 0.5).clip(0, 255).astype(np.uint8))
+    # Exposure, gamma and white balance each act on red, green and blue alone, and each of those clips alone.
+    old, new = cv2.cvtColor(scene, cv2.COLOR_YCrCb2BGR), cv2.cvtColor(like, cv2.COLOR_YCrCb2BGR)
+    curves = [_tone_curve(old[2::4, 2::4, c].ravel(), new[2::4, 2::4, c].ravel()) for c in range(3)]
+    relit = cv2.LUT(old, (np.dstack(curves) + 0.5).clip(0, 255).astype(np.uint8))
+    burnt_out = old >= _WHITE  # These may be any brighter shade once the exposure drops.
+    np.maximum(relit, new, out=relit, where=burnt_out)
+    return cv2.cvtColor(relit, cv2.COLOR_BGR2YCrCb)
 
 
 def _tone_curve(old: Pixels, new: Pixels) -> Pixels:
+    usable = (old < _WHITE) & (new < _WHITE)
+    if np.count_nonzero(usable) > 4 * _GROUPS:
+        old, new = old[usable], new[usable]
     each = len(old) // _GROUPS
     groups = np.argsort(old, kind="stable")[: each * _GROUPS].reshape(_GROUPS, each)
     x = old[groups[:, each // 2]].astype(np.float32)

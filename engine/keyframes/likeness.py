@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from engine.keyframes.comparing import Difference, Patch, compare, watched_pixels
-from engine.keyframes.lighting import middle, shared_outlines, switched_mode
+from engine.keyframes.lighting import middle, relight, shared_outlines, switched_mode
 from engine.keyframes.pictures import THUMBNAIL, Pixels
 from engine.keyframes.scoring import is_relit
 from engine.keyframes.settings import KeyframeSettings
@@ -35,12 +35,19 @@ def same_picture(a: str, b: str) -> bool:
         return bool(a and b)
     first, second = _pair(a, b)
     darker, lighter = sorted(middle(picture[::2, ::2, 0]) + 16 for picture in (first, second))
-    return lighter < 1.6 * darker and not switched_mode(first, second) and not difference(b, a).patches
+    if lighter > 1.6 * darker or switched_mode(first, second):
+        return False
+    # A needless description costs a call, but a wrong reuse loses a subject: so doubtful patches count.
+    return not (difference(b, a, shadows=True).patches or difference(a, b, shadows=True).patches)
 
 
 def same_view(a: str, b: str) -> bool:
     """Whether one camera took both, whatever the light and whoever is in them."""
-    return a == b or shared_outlines(*_pair(a, b)) > 0.6 or difference(a, b).area < 0.3
+    first, second = _pair(a, b)
+    return (
+        shared_outlines(first, second) > 0.6
+        or middle(cv2.absdiff(relight(first, second), second)[:, :, 0]) < 4
+    )
 
 
 def arrivals(scene: str, picture: str) -> list[Patch]:
@@ -49,9 +56,11 @@ def arrivals(scene: str, picture: str) -> list[Patch]:
     return [] if is_relit(*_pair(scene, picture), found) else [p for p in found.patches if not p.vacated]
 
 
-def difference(scene: str, picture: str) -> Difference:
+def difference(scene: str, picture: str, *, shadows: bool = False) -> Difference:
     first, second = _pair(scene, picture)
-    return compare(first, second, KeyframeSettings(sensitivity=(first.shape[1] / _WIDTH) ** 2))
+    return compare(
+        first, second, KeyframeSettings(sensitivity=(first.shape[1] / _WIDTH) ** 2), shadows=shadows
+    )
 
 
 def distance(a: str, b: str) -> float:

@@ -54,9 +54,9 @@ def clarity(patches: Sequence[Patch]) -> float:
 
 
 def _clear_of(scores: Sequence[Score], edge: int, step: int) -> Score:
-    """A quiet sample beside a region; a second away if possible, where no shadow or heel is left."""
-    index = edge + step
-    while abs(scores[index].time - scores[edge].time) < 1.5:
+    """A quiet sample beside a region: not the nearest if possible, where a shadow or a heel may be left."""
+    nearest = index = edge + step
+    while abs(scores[index].time - scores[nearest].time) < 0.9:
         if not 0 <= index + step < len(scores) or scores[index + step].patches:
             break
         index += step
@@ -98,7 +98,9 @@ def shows_more(candidate: Sequence[Patch], peaks: Sequence[Sequence[Patch]]) -> 
     """Whether a moment shows a subject that none of `peaks` does."""
     subjects = _subjects(candidate)
     shown = [_subjects(peak) for peak in peaks]
-    if len(subjects) > max(map(len, shown)):
+    fullest = max(shown, key=len)
+    # More patches in the same place are only a group that has drawn apart.
+    if len(subjects) > len(fullest) and any(not any(_meet(new, old) for old in fullest) for new in subjects):
         return True
     # A subject cut off by the frame shows only some of its colours, so it cannot be told from another.
     return any(
@@ -106,6 +108,10 @@ def shows_more(candidate: Sequence[Patch], peaks: Sequence[Sequence[Patch]]) -> 
         and all(colour_distance(subject, old) > _ANOTHER_SUBJECT for each in shown for old in each)
         for subject in subjects
     )
+
+
+def _meet(a: Patch, b: Patch) -> bool:
+    return a.box[0] < b.box[2] and b.box[0] < a.box[2] and a.box[1] < b.box[3] and b.box[1] < a.box[3]
 
 
 def _subjects(patches: Sequence[Patch]) -> list[Patch]:

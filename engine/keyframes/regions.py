@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from engine.keyframes.pictures import Pixels
-from engine.keyframes.sampling import DENSE_GAP
 from engine.keyframes.scoring import Score
 
 PAUSE = 2.1  # Activity that resumes within this many seconds is the same region.
+_SHORT = 10.0  # For a longer region, a second either way is not worth two more frames.
+_CLOSE_GAP = 0.3
 _BRIEF = 3.0  # A region this short may have been sampled only as its subject came and went.
 
 
@@ -44,12 +45,17 @@ def closer_looks(
 ) -> Iterator[tuple[float, Pixels]]:
     """Times to sample next, each with the scene to score it against.
 
-    An interval in which activity starts or stops is bisected at an I-frame, which costs one frame.
-    Only around brief activity, and in a very short clip, is it worth decoding the frames in between.
+    An interval in which a short region starts or stops is bisected at an I-frame, which costs one frame.
+    The frames in between are decoded only for a brief subject not yet seen whole, and in a very short clip.
     """
     brief: set[int] = set()
+    edges: set[int] = set()
     for region in find_regions(scores, duration):
-        if scores[region.last].time - scores[region.first].time < _BRIEF:
+        inside = scores[region.first : region.last + 1]
+        if inside[-1].time - inside[0].time < _SHORT:
+            edges.update((region.first - 1, region.last))
+        seen_whole = any(s.patches and not (s.patches[0].cut_off or s.patches[0].vacated) for s in inside)
+        if inside[-1].time - inside[0].time < _BRIEF and not seen_whole:
             brief.update(range(region.first - 1, region.last + 1))
     scene = None
     for index, (earlier, later) in enumerate(pairwise([*scores, Score(duration)])):
@@ -59,7 +65,7 @@ def closer_looks(
         keys = key_times[bisect_right(key_times, earlier.time) : bisect_left(key_times, later.time)]
         gap = later.time - earlier.time
         if index in brief or duration < _BRIEF:
-            steps = min(8, round(gap / min(DENSE_GAP, max(duration, 0.1) / 4)))
+            steps = min(8, round(gap / min(_CLOSE_GAP, max(duration, 0.1) / 4)))
             yield from ((earlier.time + gap * step / steps, against) for step in range(1, steps))
-        elif keys and bool(earlier.patches) != bool(later.patches):
+        elif keys and index in edges:
             yield keys[len(keys) // 2], against

@@ -24,9 +24,14 @@ class _Stretch:
     goes_on: bool = False
     is_last: bool = False
 
+    @property
+    def is_part(self) -> bool:
+        """Parts always reach the decoder, which must see a run through to its end."""
+        return self.goes_on or not self.packets[0].is_key
+
     def batch(self, wanted: set[int]) -> Batch:
-        count = len(self.packets) if self.goes_on else max(wanted) + 1
-        return Batch(self.packets[:count], [self.packets[i].time for i in wanted], self.packets[0].is_key)
+        count = len(self.packets) if self.goes_on else max(wanted, default=-1) + 1
+        return Batch(self.packets[:count], [self.packets[i].time for i in wanted], self.goes_on)
 
 
 def coarse_batches(demuxer: Demuxer, key_times: list[float]) -> Iterator[Batch]:
@@ -36,7 +41,7 @@ def coarse_batches(demuxer: Demuxer, key_times: list[float]) -> Iterator[Batch]:
         if stretch.packets[0].is_key:
             key_times.append(stretch.packets[0].time)
         needed = stretch.until - (_TAIL_GAP if stretch.is_last else MAX_GAP)
-        if covered is not None and covered >= needed and not stretch.goes_on:
+        if covered is not None and covered >= needed and not stretch.is_part:
             continue
         wanted = set()
         for index, (time, _, _) in enumerate(stretch.packets):
@@ -46,7 +51,7 @@ def coarse_batches(demuxer: Demuxer, key_times: list[float]) -> Iterator[Batch]:
                 covered = time
             if enough:
                 break
-        if wanted or stretch.goes_on:
+        if wanted or stretch.is_part:
             yield stretch.batch(wanted)
 
 
@@ -63,9 +68,11 @@ def batches_at(demuxer: Demuxer, times: Iterable[float]) -> Iterator[Batch]:
         while waiting and (stretch.is_last or waiting[0] < stretch.until - 1e-4):
             time = waiting.popleft()
             wanted.add(min((abs(packet.time - time), i) for i, packet in enumerate(stretch.packets))[1])
-        if wanted or stretch.goes_on:
+        if wanted or stretch.is_part:
             yield stretch.batch(wanted)
         if not waiting:
+            if stretch.goes_on:
+                yield Batch([], [], goes_on=False)
             return
 
 

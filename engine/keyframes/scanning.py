@@ -42,9 +42,12 @@ class Scan:
 def scan_clip(path: Path, settings: KeyframeSettings, *, fps: float | None = None, threads: int = 1) -> Scan:
     clip = Clip(path, fps=fps, threads=threads)
     scorer = Scorer(settings)
-    scores = sorted(scorer.score(clip.samples()), key=lambda score: score.time)
-    if not scores:
-        raise BadFootage("none of its frames can be decoded")
+    scores = []
+    for score in scorer.score(clip.samples()):
+        scores.append(score)
+        if len(scores) > 3 and not any(recent.patches for recent in scores[-3:]):
+            clip.forget(scores[-2].time)
+    scores.sort(key=lambda score: score.time)
     scores = _looked_closer(clip, scores, settings)
     regions = find_regions(scores, clip.duration)
     picks = pick(scores, regions)
@@ -52,6 +55,8 @@ def scan_clip(path: Path, settings: KeyframeSettings, *, fps: float | None = Non
         sample.time: (photo, signature_of(sample.thumbnail, settings))
         for sample, photo in clip.photos_at({picked.time for picked in picks})
     }
+    if not photos:
+        raise BadFootage("none of its frames can be decoded")
     return Scan(
         duration=round(clip.duration, 3),
         activity=[(region.start, round(region.end, 3)) for region in regions],
@@ -80,7 +85,7 @@ def _looked_closer(clip: Clip, scores: Sequence[Score], settings: KeyframeSettin
     looks = list(closer_looks(scores, clip.key_times, clip.duration))
     times = [time for time, _ in looks]
     by_time = {score.time: score for score in scores}
-    for sample in clip.samples_at(times) if looks else ():
+    for sample in clip.samples_at(times):
         after = bisect_left(times, sample.time)
         _, scene = min(looks[max(0, after - 1) : after + 1], key=lambda look: abs(look[0] - sample.time))
         if sample.time not in by_time and (extra := score_against(scene, sample, settings)):

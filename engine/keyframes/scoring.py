@@ -48,7 +48,7 @@ class Scorer:
         """One score a sample, holding at most a minute of samples in memory."""
         remaining = iter(samples)
         ahead: deque[Sample] = deque()
-        was_active = False
+        was_active = differed = False
         while sample := (ahead.popleft() if ahead else next(remaining, None)):
             picture, new_view = sample.thumbnail, self._last_time is None
             if not new_view:
@@ -66,9 +66,11 @@ class Scorer:
                 self.scene = _emptied(sample, list(ahead), self._settings)
                 self.last_picture, self._last_time = picture, sample.time
                 difference = compare(self.scene, picture, self._settings)
-            active = bool(difference.patches)
+            # A departure is activity once; the gap that it leaves is not.
+            active = any(not patch.vacated or not differed for patch in difference.patches)
+            differed = bool(difference.patches)
             kept = self.scene if new_view or active != was_active else None
-            yield Score(sample.time, tuple(difference.patches), new_view, kept)
+            yield Score(sample.time, tuple(difference.patches) if active else (), new_view, kept)
             self._learn(sample, difference)
             was_active = active
 
@@ -100,7 +102,8 @@ def score_against(scene: Pixels, sample: Sample, settings: KeyframeSettings) -> 
     difference = compare(scene, sample.thumbnail, settings)
     if _is_glare(scene, sample.thumbnail) or is_relit(scene, sample.thumbnail, difference):
         return None
-    return Score(sample.time, tuple(difference.patches))
+    active = not all(patch.vacated for patch in difference.patches)
+    return Score(sample.time, tuple(difference.patches) if active else ())
 
 
 def is_relit(scene: Pixels, picture: Pixels, difference: Difference) -> bool:

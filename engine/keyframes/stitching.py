@@ -1,7 +1,7 @@
 """Joins a file's scan to the footage before it: regions carry on, and the view is not repeated."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from engine.keyframes.likeness import arrivals, difference, same_picture, same_view
@@ -10,6 +10,7 @@ from engine.keyframes.scanning import Keyframe, Scan
 from engine.keyframes.scoring import SETTLE
 
 CAMERAS = 8  # How many earlier files are searched for one from the same camera.
+_BETTER = 1.4  # Any less, and a visitor striding out past the lens would replace a good portrait.
 _SEAM = 5.0  # Seconds between two files that still count as unbroken; names are often a little out.
 
 
@@ -41,11 +42,11 @@ class Kept:
     subject: str = ""
 
 
-@dataclass
+@dataclass(frozen=True)
 class Stitched:
     ending: Ending
-    activity: list[Span] = field(default_factory=list)
-    frames: list[Kept] = field(default_factory=list)
+    activity: list[Span]
+    frames: list[Kept]
 
 
 def stitch(
@@ -56,76 +57,89 @@ def stitch(
     With `view_every`, an unchanged view is still kept once in each such slot of the clock, so that every
     block has a frame.
     """
-    opening = scan.keyframes[0] if scan.keyframes else None
-    before = next((e for e in earlier if opening and same_view(e.scene, opening.signature)), None)
-    gap = (start - before.at).total_seconds() if before else float("inf")
-    unbroken = abs(gap) <= (_SEAM if scan.duration else SETTLE)
-    carried = before if before and before.region and unbroken else None
-    scene, held_for = scan.scene, 0.0
-    if before and opening and opening.role == "establishing":
-        held_for = before.held_for + abs(gap) if same_picture(opening.signature, before.last) else 0.0
-        could_be_new = unbroken or not scan.duration
-        if could_be_new and held_for + scan.duration < SETTLE and arrivals(before.scene, opening.signature):
-            scan, scene = _held_throughout(scan, before.scene), before.scene
-            held_for += scan.duration
-        else:
-            held_for = 0.0
+    before = next(
+        (ending for ending in earlier if same_view(ending.scene, scan.keyframes[0].signature)), None
+    )
+    gap = abs((start - before.at).total_seconds()) if before else float("inf")
+    unbroken = gap <= (_SEAM if scan.duration else SETTLE)
+    held_for = 0.0
+    if before and (unbroken or not scan.duration):
+        scan, held_for = _with_held_subject(scan, before, gap)
 
+    carried = before if before and before.region and unbroken else None
     regions = [f"{name}:{number}" for number in range(len(scan.activity))]
     if carried and regions and scan.activity[0][0] == 0:
         regions[0] = carried.region
-    ends_open = bool(regions) and scan.activity[-1][1] >= scan.duration
-    ending = Ending(start + timedelta(seconds=scan.duration), scan.last, scene, start, held_for=held_for)
-    result = Stitched(
-        ending, [Span(*span, region) for span, region in zip(scan.activity, regions, strict=True)]
-    )
 
+    frames: list[Kept] = []
     shown, shown_at = (before.last, before.shown_at) if before else ("", start)
-    latest = carried or ending  # Whose `subject` and `peak` are the open region's.
     for number, frame in enumerate(scan.keyframes):
-        region, subject = "" if frame.region is None else regions[frame.region], ""
+        region = "" if frame.region is None else regions[frame.region]
         moment = start + timedelta(seconds=frame.time)
+        kept: Kept | None = Kept(frame, region)
         if frame.role == "peak":
-            subject = f"{name}:{number}"
-            if carried and region == carried.region and carried.peak:
-                old, new = arrivals(scene, carried.peak), arrivals(scene, frame.signature)
-                if not (shows_more(new, [old]) and shows_more(old, [new])) and len(new) <= max(1, len(old)):
-                    if clarity(new) < 1.15 * clarity(old):
-                        continue
-                    subject = carried.subject
-            if latest.region != region or latest is carried or subject == latest.subject or not latest.peak:
-                latest = replace(latest, region=region, subject=subject, peak=frame.signature)
-        elif frame.role == "establishing" and number == 0 and carried and carried.region not in regions:
-            frame, region = replace(frame, role="end"), carried.region
-        elif frame.role == "establishing" and shown:
-            new_slot = view_every and moment.timestamp() // view_every != shown_at.timestamp() // view_every
-            if same_picture(frame.signature, shown) and not new_slot:
-                continue
-            if number == 0 and before and (not scan.duration or not unbroken):
-                frame = replace(frame, score=_novelty(before.scene, frame.signature))
+            kept = Kept(frame, region, subject=f"{name}:{number}")
+            if carried and region == carried.region:
+                kept = _carried_peak(kept, carried)
         elif frame.role == "establishing":
-            frame = replace(frame, score=1.0)  # A view not seen before.
-        result.frames.append(Kept(frame, region, subject))
-        shown, shown_at = frame.signature, moment
+            due = view_every and moment.timestamp() // view_every != shown_at.timestamp() // view_every
+            if number == 0 and carried and carried.region not in regions:
+                kept = Kept(replace(frame, role="end"), carried.region)
+            elif not due and same_picture(frame.signature, shown):
+                kept = None
+            elif number == 0 and not (unbroken and scan.duration):
+                kept = Kept(replace(frame, score=_novelty(before, frame.signature)))
+        if kept:
+            frames.append(kept)
+            shown, shown_at = frame.signature, moment
 
-    result.ending = replace(ending, shown_at=shown_at)
-    if ends_open:
-        result.ending = replace(result.ending, region=regions[-1], subject=latest.subject, peak=latest.peak)
-    return result
+    ending = Ending(
+        start + timedelta(seconds=scan.duration), scan.last, scan.scene, shown_at, held_for=held_for
+    )
+    if regions and scan.activity[-1][1] >= scan.duration:
+        ending = replace(ending, region=regions[-1])
+        if peaks := [kept for kept in frames if kept.subject and kept.region == ending.region]:
+            ending = replace(ending, subject=peaks[-1].subject, peak=peaks[-1].frame.signature)
+        elif carried:
+            ending = replace(ending, subject=carried.subject, peak=carried.peak)
+    activity = [Span(*span, region) for span, region in zip(scan.activity, regions, strict=True)]
+    return Stitched(ending, activity, frames)
 
 
-def _held_throughout(scan: Scan, scene: str) -> Scan:
-    """A subject that never left is, to its own file, part of the scene. The file before knows better."""
-    candidates = [frame for frame in scan.keyframes if frame.role == "peak" or frame is scan.keyframes[0]]
-    peaks = [
-        replace(frame, role="peak", region=0, score=clarity(arrivals(scene, frame.signature)))
-        for frame in candidates
+def _with_held_subject(scan: Scan, before: Ending, gap: float) -> tuple[Scan, float]:
+    """A subject that never leaves is, to its own file, part of the scene. The file before knows better.
+
+    Also gives how long that subject has now stood still.
+    """
+    opening = scan.keyframes[0]
+    held_for = scan.duration + (before.held_for + gap if same_picture(opening.signature, before.last) else 0)
+    if opening.role != "establishing" or held_for >= SETTLE:
+        return scan, 0.0
+    peaks = [frame for frame in scan.keyframes if frame.role == "peak"]
+    at_rest = {scan.last, *(frame.signature for frame in scan.keyframes if frame.role != "peak")}
+    size = min(clarity(arrivals(before.scene, picture)) for picture in at_rest)
+    if size <= 0.25 * max((peak.score for peak in peaks), default=0):  # Gone, or outshone by someone new.
+        return scan, 0.0
+    rescored = [
+        replace(frame, role="peak", region=0, score=clarity(arrivals(before.scene, frame.signature)))
+        for frame in [opening, *peaks]
     ]
-    return replace(scan, activity=[(0.0, scan.duration)], keyframes=peaks)
+    return replace(scan, activity=[(0.0, scan.duration)], keyframes=rescored, scene=before.scene), held_for
 
 
-def _novelty(scene: str, picture: str) -> float:
+def _carried_peak(kept: Kept, carried: Ending) -> Kept | None:
+    """A subject that the file before has already shown is kept again only for a better look."""
+    if not carried.peak:
+        return kept
+    old, new = arrivals(carried.scene, carried.peak), arrivals(carried.scene, kept.frame.signature)
+    if shows_more(new, [old]) and (shows_more(old, [new]) or len(new) > len(old)):
+        return kept
+    return replace(kept, subject=carried.subject) if clarity(new) > _BETTER * clarity(old) else None
+
+
+def _novelty(before: Ending | None, picture: str) -> float:
     """Above zero if things, and not only the light, changed while the camera was not recording."""
-    if arrivals(scene, picture) or arrivals(picture, scene):
-        return difference(scene, picture).area
-    return 0.0
+    if before is None:
+        return 1.0
+    changed = arrivals(before.scene, picture) or arrivals(picture, before.scene)
+    return difference(before.scene, picture).area if changed else 0.0
