@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 
 from engine.capture.finding import find_footage, fingerprint, shown
+from engine.capture.names import time_in_path
 from engine.capture.reading import Read, read_footage
 from engine.capture.settings import FootageSettings
 from engine.executors import Executor
@@ -50,17 +51,18 @@ def ingest(
         when = datetime.fromtimestamp(path.stat().st_mtime, UTC) if path.exists() else log.clock()
         log.append(NewEvent(skipped, when, key=f"footage.skipped:{mark}"))
 
-    seen = set()
+    copies: dict[str, list[Path]] = {}
     for path in find_footage(paths, report.warn):
         try:
-            mark = fingerprint(path)
+            if path.stat().st_size:
+                copies.setdefault(fingerprint(path), []).append(path)
+            else:
+                skip(path, "it is empty")
         except OSError as error:
             skip(path, f"it cannot be read ({error.strerror})")
-            continue
-        if mark in seen and path.stat().st_size:
-            result.known += 1
-            continue
-        seen.add(mark)
+    for mark, files in copies.items():
+        path = files[0] if len(files) == 1 else _best_named(files, log.clock())
+        result.known += len(files) - 1
         prints[path] = mark
         if row := log.one("SELECT started_at, duration FROM footage WHERE fingerprint = ?", mark):
             result.known += 1
@@ -83,6 +85,10 @@ def ingest(
         result.spans.append(_span(read.start, read.scan.duration))
     result.spans.sort()
     return result
+
+
+def _best_named(copies: list[Path], now: datetime) -> Path:
+    return min(copies, key=lambda path: time_in_path(path, now, now, None) is None)
 
 
 def _record(log: Log, read: Read, mark: str) -> None:

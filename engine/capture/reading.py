@@ -13,6 +13,7 @@ from engine.capture.settings import FootageSettings
 from engine.capture.timing import FileTime, TimeSource, time_of
 from engine.executors import Executor
 from engine.keyframes.errors import BadFootage
+from engine.keyframes.limits import MAX_KEYFRAMES
 from engine.keyframes.scanning import Scan, scan_clip, scan_still
 from engine.keyframes.settings import KeyframeSettings
 from engine.progress import Reporter
@@ -86,6 +87,8 @@ def _scan(path: Path, settings: KeyframeSettings, fps: float | None, threads: in
         return str(error)
     except OSError as error:
         return f"it cannot be read ({error.strerror})"
+    except Exception as error:  # However odd one file is, the rest must go on.
+        return f"scanning it failed ({type(error).__name__}: {str(error).strip()})"
 
 
 def _crashed(_: Path) -> str:
@@ -125,6 +128,7 @@ class _Doubts:
             f"raw video has no timestamps, so {scan.assumed_fps or 0:g} fps was assumed. "
             "If that is wrong, give --fps": bool(scan.assumed_fps),
             "damaged part of the way through; what came before was used": scan.cut_short,
+            f"only the best {MAX_KEYFRAMES} keyframes were kept; split the clip for more": scan.thinned,
         }
         for doubt, applies in doubts.items():
             if applies:

@@ -1,9 +1,11 @@
 """Tasks on a Ray cluster. Every node needs Watchbook installed, and the footage at the same path."""
 
+import socket
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any
+from urllib.parse import urlsplit
 
 from engine.executors.base import ATTEMPTS, R, T, give_up
 from events.errors import WatchbookError
@@ -19,8 +21,11 @@ class RayExecutor:
             raise WatchbookError("Working on a cluster needs Ray: pip install 'watchbook[ray]'") from None
         self._ray, self._workers = ray, workers
         try:
+            # Ray itself would try a wrong address for many minutes, and say nothing.
+            if (parts := urlsplit(address if "//" in address else f"//{address}")).port:
+                socket.create_connection((parts.hostname, parts.port), timeout=10).close()
             ray.init(address=address, log_to_driver=False, logging_level="ERROR")
-        except (OSError, RuntimeError, ValueError) as error:
+        except (ImportError, OSError, RuntimeError, ValueError) as error:
             raise WatchbookError(
                 f"Cannot join the Ray cluster at {address} ({error}). Check it with `ray status`."
             ) from None

@@ -43,7 +43,7 @@ def _choose(new: Sequence[Row], told: Sequence[Row], cap: int) -> list[Row]:
     # Views in which things have changed unseen: between a trail camera's stills, say.
     views = [frame for frame in new if frame["role"] == "establishing" and frame["score"] > 0]
     chosen = peaks + _most_different(views, [*told, *peaks], room - len(peaks), repeats=False)
-    if peaks:
+    if peaks and len(chosen) < room:
         surroundings = _surroundings(new, [*told, *chosen])
         chosen += _most_different(surroundings, [*told, *chosen], room - len(chosen))
     return chosen if chosen or told else [new[0]]

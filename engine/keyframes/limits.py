@@ -1,7 +1,9 @@
 from engine.keyframes.errors import BadFootage
 
 MAX_VIDEO_PIXELS = 8192 * 4352  # 8K
-MAX_STILL_PIXELS = 16384 * 4096  # 64 megapixels
+MAX_JPEG_PIXELS = 8192 * 8192
+MAX_STILL_PIXELS = 4096 * 4096  # PNG and WebP, which can only be decoded at full size.
+MAX_KEYFRAMES = 1000  # From one clip, whose photos are all held until it is finished.
 MAX_ASPECT = 10
 
 

@@ -15,7 +15,7 @@ Role = Literal["establishing", "before", "peak", "end"]
 _ANOTHER_SUBJECT = 0.4  # The least colour distance between two subjects.
 _STRETCH, _PEAKS_A_STRETCH = 120.0, 4
 _SHARED = 3.0
-_HALF_OUT = 0.6
+HALF_OUT = 0.6
 _VIEW_EVERY = 300.0
 
 
@@ -46,6 +46,15 @@ def pick(scores: Sequence[Score], regions: Sequence[Region]) -> list[Pick]:
             picks.append(Pick(score.time, "establishing"))
             viewed = score.time
     return sorted(picks, key=lambda pick: (pick.time, -1 if pick.region is None else pick.region))
+
+
+def at_most(picks: Sequence[Pick], count: int) -> list[Pick]:
+    """Gives up before and end frames first, then the faintest peaks."""
+
+    def worth(index: int) -> tuple[bool, float]:
+        return index == 0 or picks[index].role == "establishing", clarity(picks[index].patches)
+
+    return [picks[index] for index in sorted(sorted(range(len(picks)), key=worth, reverse=True)[:count])]
 
 
 def clarity(patches: Sequence[Patch]) -> float:
@@ -104,7 +113,7 @@ def shows_more(candidate: Sequence[Patch], peaks: Sequence[Sequence[Patch]]) -> 
         return True
     # A subject cut off by the frame shows only some of its colours, so it cannot be told from another.
     return any(
-        subject.cut_off < _HALF_OUT
+        subject.cut_off < HALF_OUT
         and all(colour_distance(subject, old) > _ANOTHER_SUBJECT for each in shown for old in each)
         for subject in subjects
     )

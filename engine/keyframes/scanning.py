@@ -8,7 +8,8 @@ from pathlib import Path
 from engine.keyframes.clip import Clip
 from engine.keyframes.errors import BadFootage
 from engine.keyframes.likeness import signature_of
-from engine.keyframes.picking import Role, clarity, pick
+from engine.keyframes.limits import MAX_KEYFRAMES
+from engine.keyframes.picking import Role, at_most, clarity, pick
 from engine.keyframes.pictures import Photo
 from engine.keyframes.regions import closer_looks, find_regions
 from engine.keyframes.scoring import Score, Scorer, score_against
@@ -37,6 +38,7 @@ class Scan:
     frames_scored: int
     assumed_fps: float | None = None
     cut_short: bool = False
+    thinned: bool = False
 
 
 def scan_clip(path: Path, settings: KeyframeSettings, *, fps: float | None = None, threads: int = 1) -> Scan:
@@ -50,7 +52,8 @@ def scan_clip(path: Path, settings: KeyframeSettings, *, fps: float | None = Non
     scores.sort(key=lambda score: score.time)
     scores = _looked_closer(clip, scores, settings)
     regions = find_regions(scores, clip.duration)
-    picks = pick(scores, regions)
+    wanted = pick(scores, regions)
+    picks = at_most(wanted, MAX_KEYFRAMES)
     photos = {
         sample.time: (photo, signature_of(sample.thumbnail, settings))
         for sample, photo in clip.photos_at({picked.time for picked in picks})
@@ -70,6 +73,7 @@ def scan_clip(path: Path, settings: KeyframeSettings, *, fps: float | None = Non
         frames_scored=len(scores),
         assumed_fps=clip.assumed_fps,
         cut_short=clip.cut_short,
+        thinned=len(picks) < len(wanted),
     )
 
 

@@ -42,6 +42,7 @@ class Scorer:
     def __init__(self, settings: KeyframeSettings) -> None:
         self._settings = settings
         self._last_time: float | None = None
+        self._kept: Pixels | None = None
         self._still_for: Pixels = np.zeros(THUMBNAIL[::-1], np.float32)
 
     def score(self, samples: Iterable[Sample]) -> Iterator[Score]:
@@ -53,7 +54,7 @@ class Scorer:
             picture, new_view = sample.thumbnail, self._last_time is None
             if not new_view:
                 if _is_glare(self.scene, picture):
-                    yield Score(sample.time, scene=self.scene if was_active else None)
+                    yield Score(sample.time, scene=self._scene_to_keep() if was_active else None)
                     was_active = False
                     continue
                 difference = compare(self.scene, picture, self._settings)
@@ -69,20 +70,24 @@ class Scorer:
             # A departure is activity once; the gap that it leaves is not.
             active = any(not patch.vacated or not differed for patch in difference.patches)
             differed = bool(difference.patches)
-            kept = self.scene if new_view or active != was_active else None
+            kept = self._scene_to_keep() if new_view or active != was_active else None
             yield Score(sample.time, tuple(difference.patches) if active else (), new_view, kept)
             self._learn(sample, difference)
             was_active = active
 
+    def _scene_to_keep(self) -> Pixels:
+        """Scores share one copy for as long as it stays true, so a long clip does not fill memory."""
+        if self._kept is None or cv2.norm(self._kept, self.scene, cv2.NORM_INF) > 12:
+            self._kept = self.scene
+        return self._kept
+
     def _learn(self, sample: Sample, difference: Difference) -> None:
         now, elapsed = sample.thumbnail, max(0.0, sample.time - (self._last_time or 0.0))
-        known = difference.expected
-        weight = min(0.5, 0.15 * elapsed)
-        learnt = cv2.addWeighted(self.scene, 1 - weight, now, weight, 0)
-        if cv2.norm(known, self.scene, cv2.NORM_L1) > known.size:  # The light has moved: follow it at once.
-            learnt = cv2.addWeighted(known, 1 - weight, now, weight, 0)
-        else:
-            known = self.scene
+        known, weight = (
+            difference.expected,
+            min(0.5, 0.15 * elapsed),
+        )  # Light is followed at once; the rest, slowly.
+        learnt = cv2.addWeighted(known, 1 - weight, now, weight, 0)
         self._still_for = np.where(difference.labels > 0, self._still_for + elapsed, 0)
         if difference.patches:
             covered = cv2.dilate(difference.labels, _MARGIN)

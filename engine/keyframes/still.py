@@ -10,7 +10,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
 from engine.keyframes.errors import BadFootage
-from engine.keyframes.limits import MAX_STILL_PIXELS, check_size
+from engine.keyframes.limits import MAX_JPEG_PIXELS, MAX_STILL_PIXELS, check_size
 from engine.keyframes.pictures import THUMBNAIL, Photo, Sample, jpeg_size, photo_of
 
 
@@ -21,11 +21,11 @@ def open_still(path: Path) -> Iterator[Image.Image]:
             warnings.catch_warnings(action="ignore"),
             Image.open(path, formats=["JPEG", "PNG", "WEBP"]) as image,
         ):
-            check_size(*image.size, MAX_STILL_PIXELS)
+            check_size(*image.size, MAX_STILL_PIXELS if image.format in ("PNG", "WEBP") else MAX_JPEG_PIXELS)
             yield image
     except Image.DecompressionBombError:
         raise BadFootage(
-            f"it is over the limit of {MAX_STILL_PIXELS // 10**6} megapixels; scale it down"
+            f"it is over the limit of {MAX_JPEG_PIXELS // 10**6} megapixels; scale it down"
         ) from None
     except (OSError, SyntaxError, ValueError) as error:
         if isinstance(error, OSError) and error.strerror:

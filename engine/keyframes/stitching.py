@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from engine.keyframes.likeness import arrivals, difference, same_picture, same_view
-from engine.keyframes.picking import clarity, shows_more
+from engine.keyframes.picking import HALF_OUT, clarity, shows_more
 from engine.keyframes.scanning import Keyframe, Scan
 from engine.keyframes.scoring import SETTLE
 
 CAMERAS = 8  # How many earlier files are searched for one from the same camera.
-_BETTER = 1.4  # Any less, and a visitor striding out past the lens would replace a good portrait.
 _SEAM = 5.0  # Seconds between two files that still count as unbroken; names are often a little out.
 
 
@@ -134,7 +133,9 @@ def _carried_peak(kept: Kept, carried: Ending) -> Kept | None:
     old, new = arrivals(carried.scene, carried.peak), arrivals(carried.scene, kept.frame.signature)
     if shows_more(new, [old]) and (shows_more(old, [new]) or len(new) > len(old)):
         return kept
-    return replace(kept, subject=carried.subject) if clarity(new) > _BETTER * clarity(old) else None
+    # A visitor striding out past the lens looks larger, but must not replace a good portrait.
+    margin = 1.15 if any(patch.cut_off > HALF_OUT for patch in old) else 2
+    return replace(kept, subject=carried.subject) if clarity(new) > margin * clarity(old) else None
 
 
 def _novelty(before: Ending | None, picture: str) -> float:

@@ -105,7 +105,7 @@ def test_a_name_that_is_not_text(log, card):
 
 def test_a_copy_is_known_whatever_its_name(log, card):
     clip = write_clip(card / named(0), 4)
-    shutil.copy(clip, card / "Copy of it.mp4")
+    shutil.copy(clip, card / "1 copy.mp4")
     result = ingest_into(log, [card])
     assert (result.new, result.known, result.spans[0][0]) == (1, 1, NOON)
     assert ingest_into(log, [clip.rename(card / "renamed.mp4")]).spans == result.spans

@@ -1,5 +1,6 @@
 import os
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -26,12 +27,14 @@ CHECKOUT = Path(__file__).parents[3]
 def cluster():
     with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory(prefix="ray") as short:
         patch.setenv("PYTHONPATH", str(CHECKOUT))
+        patch.setenv("RAY_TMPDIR", short)
+        patch.setenv("HOME", short)  # Ray keeps a token there.
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Keeps every Ray process on loopback.
         cluster_utils = pytest.importorskip("ray.cluster_utils", reason="needs the ray extra")
         # Even with usage statistics off, that server asks cloud metadata addresses where it is running.
         patch.setattr("ray._private.node.Node.start_api_server", lambda *_, **__: None)
-        head = {"num_cpus": 2, "include_dashboard": False, "temp_dir": short, "object_store_memory": 80 << 20}
+        head = {"num_cpus": 2, "include_dashboard": False, "object_store_memory": 80 << 20}
         nodes = cluster_utils.Cluster(
             initialize_head=True, head_node_args=head | {"node_ip_address": "127.0.0.1"}
         )
@@ -66,6 +69,14 @@ def test_a_killed_worker_changes_no_event(settings, tmp_path, monkeypatch):
         ingest_into(spread, [tmp_path / "card"], **settings)
         assert (tmp_path / "died").exists()
         assert history(spread) == history(alone)
+
+
+def test_an_address_with_no_cluster_is_refused_at_once(cluster):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        settings = FootageSettings(ray=f"127.0.0.1:{deaf.getsockname()[1]}")
+        with pytest.raises(WatchbookError, match="Cannot join"), open_executor(settings):
+            pass
 
 
 def test_without_ray_the_message_says_what_to_install(monkeypatch):

@@ -1,11 +1,14 @@
 import io
 import struct
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
 
 import av
 import numpy as np
 import pytest
 from PIL import Image
 
+from engine.capture.timing import time_of
 from engine.keyframes.errors import BadFootage
 from engine.keyframes.scanning import scan_clip, scan_still
 from engine.keyframes.settings import KeyframeSettings
@@ -76,6 +79,24 @@ def test_dahua_dav(tmp_path):
     raw = write_clip(tmp_path / "a.h264", 12, [Visit(4, 8)], size=(320, 176))
     (tmp_path / "a.dav").write_bytes(b"".join(frame(n, *packet) for n, packet in enumerate(packets_of(raw))))
     assert_one_visit(scan_clip(tmp_path / "a.dav", DEFAULTS))
+    found = time_of(tmp_path / "a.dav", ZoneInfo("Europe/Berlin"), None, datetime(2026, 1, 1, tzinfo=UTC))
+    assert (found.moment, found.source) == (datetime(2025, 6, 14, 13, 30, 5, tzinfo=UTC), "container")
+
+
+def test_a_large_photo_is_the_same_kept_or_decoded_again(tmp_path, monkeypatch):
+    path = write_clip(tmp_path / "a.mp4", 12, [Visit(4, 8)], size=(1820, 1024), fps=1, gop=1)
+    assert_one_visit(kept := scan_clip(path, DEFAULTS, threads=2))
+    monkeypatch.setattr("engine.keyframes.clip._KEPT_BYTES", 0)
+    assert scan_clip(path, DEFAULTS) == kept
+
+
+def test_past_the_limit_of_keyframes_the_peaks_stay(tmp_path, monkeypatch):
+    monkeypatch.setattr("engine.keyframes.scanning.MAX_KEYFRAMES", 3)
+    result = scan_clip(write_clip(tmp_path / "a.mp4", 20, [Visit(4, 8), Visit(13, 17)]), DEFAULTS)
+    assert ([frame.role for frame in result.keyframes], result.thinned) == (
+        ["establishing", "peak", "peak"],
+        True,
+    )
 
 
 def test_one_gop_longer_than_is_held_at_once(tmp_path):
@@ -190,7 +211,7 @@ def test_a_playlist_under_a_clips_name_opens_nothing_else(tmp_path):
 def test_pictures_over_the_limits_are_refused(tmp_path):
     Image.new("1", (9000, 9000)).save(tmp_path / "large.png")
     Image.new("1", (2000, 20)).save(tmp_path / "thin.png")
-    with pytest.raises(BadFootage, match=r"9000×9000.*67-megapixel"):
+    with pytest.raises(BadFootage, match=r"9000×9000.*16-megapixel"):
         scan_still(tmp_path / "large.png", DEFAULTS)
     with pytest.raises(BadFootage, match="crop"):
         scan_still(tmp_path / "thin.png", DEFAULTS)
