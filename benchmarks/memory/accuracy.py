@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import baselines
-from corpus import Question, pages, questions
+from corpus import Page, Question, pages, questions
 from diaries import open_diary
 from embedders import DEFAULT, remembering, with_embedding
 
@@ -57,18 +57,19 @@ def report_finding(
         print(f"| {name} | {' | '.join(cells)} |")
 
 
-def report_refusing(recalls: dict[str, Recall], asked: list[Question]) -> None:
+def report_refusing(recalls: dict[str, Recall], asked: list[Question], corpus: list[Page]) -> None:
     never = [question.text for question in asked if not question.answers]
-    once = [question for question in asked if question.answers and not question.dated]
-    print("\n| Search | Never happened: exists says no | query finds nothing | Happened: exists finds it |")
-    print("|---" * 4 + "|")
+    happened = {
+        "a topic in the diary's words": list(questions("own_words", corpus)),
+        "a topic in other words": list(questions("other_words", corpus)),
+        "a paraphrased question": [each for each in asked if each.answers and not each.dated],
+    }
     for name, recall in recalls.items():
-        cells = [
-            share(not recall.exists(text) for text in never),
-            share(not recall.query(text) for text in never),
-            share(each.answers & {memory.entry for memory in recall.exists(each.text)} for each in once),
-        ]
-        print(f"| {name} | {' | '.join(cells)} |")
+        print(f"\n{name}\n  never happened, and exists says no: {share(not recall.exists(t) for t in never)}")
+        print(f"  never happened, and query finds nothing: {share(not recall.query(t) for t in never)}")
+        for kind, topics in happened.items():
+            found = (each.answers & {memory.entry for memory in recall.exists(each.text)} for each in topics)
+            print(f"  exists finds {kind}: {share(found)}")
 
 
 def main() -> None:
@@ -102,7 +103,7 @@ def main() -> None:
             asked = list(questions(options.part, corpus))
             print(f"{options.embedder}, {options.part}\n")
             report_finding(searches, asked, list(questions("routine", corpus)))
-            report_refusing(recalls, asked)
+            report_refusing(recalls, asked, corpus)
 
 
 if __name__ == "__main__":

@@ -104,6 +104,7 @@ def cycle(diary: Diary, mode: Mode, question: Question, page: Page) -> tuple[lis
     interval = Interval(page.time - timedelta(hours=1), page.time + timedelta(hours=1))
     with summaries_alone() if mode is MODES[0] else nullcontext():
         write_entry(diary, telling, untold_material(diary, telling, interval))
+    del writer.requests[len(mode.calls) + 1 :]  # a redraft, which is the fault of the scripted prose
     finish_entry(diary, telling, interval)
     entry = standing_entry(Story(diary.log, name), interval)
     return writer.requests, diary.log.get(entry.position, EntryWritten).payload.recalled

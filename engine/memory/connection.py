@@ -37,7 +37,7 @@ class Connection:
 
     def call(self, tool: str, arguments: dict[str, Any]) -> str:
         try:
-            return self.portal.call(self._call, tool, arguments)
+            return str(self.portal.call(self._call, tool, arguments))
         except Exception as error:  # the SDK passes on whatever its transports raise
             raise ConnectionError(_reason(error, self.server)) from None
 

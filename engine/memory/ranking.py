@@ -21,7 +21,7 @@ _ROUTINE_WEIGHT = 0.06
 _KEYWORD_WEIGHT = 0.2
 _SECOND_PASSAGE_WEIGHT = 0.4
 _WHOLE_ENTRY_WEIGHT = 0.1
-_LEAST_CLOSENESS, _LEAST_SHARE = 0.25, 0.25  # an entry needs one of these to be found at all
+_LEAST_CLOSENESS, _LEAST_SHARE = 0.25, 0.15  # an entry needs one of these to be found at all
 _FIRM_CLOSENESS = 0.6
 
 

@@ -119,7 +119,7 @@ class MemoryTools:
         self.shown.update(memory.entry for memory in memories)
         lines = "\n".join(memory_line(memory, self.recall.diary.zone) for memory in memories)
         if isinstance(call, ExistsArguments):
-            return f"Yes.\n{lines}" if memories else "No, that is not in memory."
+            return f"Yes.\n{lines}" if memories else "No, not in those words."
         return lines or "Nothing found."
 
 
