@@ -13,7 +13,7 @@ from engine.keyframes.settings import Box, KeyframeSettings
 LEAST_AREA = 0.003  # Of the frame, at sensitivity 1. A hen is about 0.01.
 _LEAST_CHANGE = 16  # Of 255.
 _BEYOND_LIGHT = 60
-_TEXT_BAND = 0.2  # Cameras write the time within this of the top or the bottom.
+_TEXT_BAND = 0.22  # Cameras write the time within this of the top or the bottom.
 _MOST_PATCHES = 12
 _SMALL, _WIDE = np.ones((3, 3), np.uint8), np.ones((5, 5), np.uint8)
 
@@ -83,9 +83,9 @@ def compare(
         rim = cv2.morphologyEx(mask, cv2.MORPH_GRADIENT, _SMALL)
         was, now = cv2.mean(before[window], rim)[0], cv2.mean(after[window], rim)[0]
         box = (x / width, y / height, (x + across) / width, (y + down) / height)
-        if _is_text(box, was, now) or (
-            not shadows and _is_shading(change[window], before[window], after[window], mask, rim)
-        ):
+        if _is_text(box, was, now) and not _is_body(expected[window], picture[window], mask):
+            continue
+        if not shadows and _is_shading(change[window], before[window], after[window], mask, rim):
             continue
         colours = _colours(picture[window][mask > 0], picture)
         patches.append(Patch(int(areas[label]) / labels.size, box, cut_off, was > 1.4 * now, colours))
@@ -126,8 +126,19 @@ def _is_shading(change: Pixels, before: Pixels, after: Pixels, mask: Pixels, rim
 def _is_text(box: Box, edges_before: float, edges_after: float) -> bool:
     """A clock is a low strip by the top or bottom, with hard edges both before and after it ticks."""
     _, top, _, bottom = box
-    in_band = (bottom <= _TEXT_BAND or top >= 1 - _TEXT_BAND) and bottom - top < 0.14
+    in_band = (bottom <= _TEXT_BAND or top >= 1 - _TEXT_BAND) and bottom - top < 0.2
     return in_band and min(edges_before, edges_after) > max(25, 0.55 * max(edges_before, edges_after))
+
+
+def _is_body(before: Pixels, after: Pixels, mask: Pixels) -> bool:
+    """Whether a patch has a solid middle. Changing digits leave strokes, some lighter and some darker."""
+    shift = after.astype(np.int16) - before
+    coloured = np.abs(shift[:, :, 1:]).sum(axis=2) > _LEAST_CHANGE
+    reach = np.ones((max(3, round(cv2.countNonZero(mask) ** 0.5 / 2)),) * 2, np.uint8)
+    return any(
+        cv2.erode(mask & way.view(np.uint8), reach, borderType=cv2.BORDER_CONSTANT, borderValue=0).any()
+        for way in (coloured, shift[:, :, 0] > 0, shift[:, :, 0] < 0)
+    )
 
 
 def _colours(pixels: Pixels, picture: Pixels) -> bytes:

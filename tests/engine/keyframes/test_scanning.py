@@ -114,6 +114,17 @@ def test_a_hen_by_the_edge_is_not_a_clock(scan, at, colour):
     assert len(scan(10, [Visit(3, 7, colour, 0.01, at, None)]).activity) == 1
 
 
+@pytest.mark.parametrize("colour", [BLACK, WHITE, RED])
+def test_nor_is_one_in_front_of_a_busy_fence(scan, colour):
+    def scene(time):
+        picture = yard()(time)
+        picture[:36, np.arange(320) // 6 % 2 == 0] = 190
+        Visit(3, 7, colour, 0.01, (0.5, 0.1), None).draw(picture, time)
+        return picture
+
+    assert len(scan(10, scene=scene).activity) == 1
+
+
 def test_a_subject_in_the_first_frame_is_not_the_scene(scan):
     result = scan(20, [Visit(0, 8, to=None)])
     assert result.activity == [pytest.approx((0, 8), abs=0.6)]
