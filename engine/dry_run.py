@@ -1,9 +1,7 @@
 """Counts the model calls that footage would need, by planning on a scratch copy of the log."""
 
-import sqlite3
 import tempfile
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -38,8 +36,7 @@ def estimate(
     diary: Diary, paths: Sequence[Path], footage: FootageSettings, agents: Sequence[str]
 ) -> Estimate:
     with tempfile.TemporaryDirectory() as scratch:
-        with closing(sqlite3.connect(Path(scratch, "diary.db"))) as copy:
-            diary.log.db.conn.backup(copy)
+        diary.log.copy_to(Path(scratch))
         with Log(Path(scratch)) as log, open_executor(footage) as executor:
             ingested, blocks = take_in(replace(diary, log=log), paths, footage, executor)
             stories = [_story_of(log, agent, blocks[0]) for agent in dict.fromkeys(agents)] or [Story(log)]

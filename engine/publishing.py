@@ -13,3 +13,9 @@ def publish_site(diary: Diary) -> Path:
     masthead = Masthead(settings.site.title, settings.site.tagline, settings.place.language, diary.zone)
     with FileLock(diary.folder / ".site.lock"), diary.log.snapshot():
         return build_site(Story(diary.log), masthead, diary.folder / "site")
+
+
+def refresh_site(diary: Diary) -> None:
+    """Brings the site up to date, if there is one."""
+    if (diary.folder / "site").is_dir():
+        publish_site(diary)

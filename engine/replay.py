@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from engine.branching import fork
+from engine.branches.forking import fork
 from engine.capture.ingest import Ingested, ingest
 from engine.capture.settings import FootageSettings
 from engine.describing.describe import describe, plan_descriptions
@@ -74,6 +74,7 @@ def take_in(
         executor=executor,
         report=diary.report,
     )
+    diary.log.remove_deleted_images()  # scanning stores a deleted picture again if it meets it
     if not ingested.spans:
         raise WatchbookError(f"There is no readable clip or still in {', '.join(map(str, paths))}.")
     return ingested, blocks_touching(ingested.spans, settings.writing.block_minutes, diary.zone)

@@ -20,7 +20,10 @@ def load_settings(folder: Path) -> Settings:
             f"{folder} is not a diary: it has no {FILE_NAME}. "
             "Name one with --diary, or make one with `watchbook init DIR`."
         )
-    text = read_text(path)
+    return parse_settings(read_text(path), path)
+
+
+def parse_settings(text: str, path: Path) -> Settings:
     typed = parse_toml(text, path)
     try:
         preset = Settings.model_validate({"preset": typed.get("preset", DEFAULT_PRESET)}).preset

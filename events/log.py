@@ -139,7 +139,7 @@ class Log:
             position, previous = (last["position"] + 1, last["digest"]) if last else (1, "")
             if not all(0 < cause < position for cause in new.causes):
                 raise ValueError(f"causes {new.causes} are not all earlier events")
-            payload, texts = encode(new.payload)
+            payload, texts = encode(new.payload, self._is_tombstone)
             row = {
                 "position": position,
                 "type": new.payload.type,
@@ -160,6 +160,16 @@ class Log:
             event = self.decode(row)
             self._projector.apply(event)
             return event
+
+    def remove_deleted_images(self) -> None:
+        """The event comes first, so a crash leaves a file too many, which the next call removes."""
+        for row in self.query("SELECT id FROM images WHERE deleted"):
+            self.media.path(row["id"]).unlink(missing_ok=True)
+
+    def copy_to(self, folder: Path) -> None:
+        """A consistent copy of the database alone, safe beside a writer."""
+        with self._thread_lock, closing(sqlite3.connect(folder / self.path.name)) as copy:
+            self.db.conn.backup(copy)
 
     def rebuild(self) -> None:
         """Recomputes every projection, in one transaction."""
@@ -222,6 +232,10 @@ class Log:
             branch=row["branch"],
             causes=tuple(json.loads(row["causes"])),
         )
+
+    def _is_tombstone(self, digest: str) -> bool:
+        sql = "SELECT 1 FROM texts WHERE hash = ? AND body IS NULL"
+        return self.db.conn.execute(sql, [digest]).fetchone() is not None
 
     def _text(self, digest: str) -> str:
         with self._thread_lock:

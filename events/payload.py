@@ -34,8 +34,10 @@ def _storable(text: object) -> object:
 def _by_hash(text: str, info: SerializationInfo) -> Any:
     if info.context is None:
         return text
-    digest = text_hash(text)
-    info.context[digest] = text
+    texts, is_erased = info.context
+    while is_erased(digest := text_hash(text)):
+        text += " "  # new text that equals erased text must not read as erased, nor bring that back
+    texts[digest] = text
     return {TEXT_MARK: digest}
 
 
@@ -81,10 +83,10 @@ class Payload(Record):
 PAYLOAD_TYPES: dict[str, type[Payload]] = {}
 
 
-def encode(payload: Payload) -> tuple[str, dict[str, str]]:
+def encode(payload: Payload, is_erased: Callable[[str], bool]) -> tuple[str, dict[str, str]]:
     """The stored JSON, and the texts that it names, by hash."""
     texts: dict[str, str] = {}
-    return payload.model_dump_json(context=texts), texts
+    return payload.model_dump_json(context=(texts, is_erased)), texts
 
 
 def decode(type: str, version: int, stored: str, text_of: Callable[[str], str]) -> Payload:

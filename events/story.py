@@ -87,5 +87,10 @@ class Story:
             limit,
         )
 
+    def versions(self, table: Table, id: Any) -> list[Row]:
+        """Every version of one id that the story can see, not only the latest."""
+        visible, parameters = self._visible("v")
+        return self.log.query(f"SELECT * FROM {table.name} v WHERE id = ? AND {visible}", id, *parameters)
+
     def row(self, table: Table, id: Any) -> Row | None:
         return next(iter(self.rows(table, "id = ?", id)), None)

@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.coop import Coop
 from tests.support.lab import Lab
 from tests.support.model_server import ModelServer
 
@@ -29,3 +30,8 @@ def server():
 @pytest.fixture
 def lab(tmp_path, server):
     return Lab(tmp_path, server)
+
+
+@pytest.fixture
+def coop(lab):
+    return Coop(lab)

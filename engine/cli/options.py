@@ -26,6 +26,13 @@ diary_option = click.option(
     help="The diary's folder. Default: $WATCHBOOK_DIARY, else the current folder.",
 )
 branch_option = click.option("--branch", help="The branch to use. Default: the live one.")
+at_option = click.option(
+    "--at", metavar="TIME", help="When it happened. Default: now, and the next entry hears of it."
+)
+as_of_option = click.option(
+    "--at", metavar="DATE", help="As of this time, or the end of this day. Default: the latest."
+)
+NUMBER = click.IntRange(0, 2**62)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
@@ -61,8 +68,12 @@ def parse_range(start: str | None, end: str | None, zone: ZoneInfo) -> tuple[dat
     return first, last
 
 
+def parse_at(text: str | None, zone: ZoneInfo, *, date_means: time = time.min) -> datetime | None:
+    return None if text is None else parse_time(text, zone, date_means=date_means)
+
+
 def print_json(value: Any) -> None:
-    click.echo(json.dumps(value, indent=2))
+    click.echo(json.dumps(value, indent=2, default=str))
 
 
 def print_text(text: str) -> None:

@@ -25,6 +25,13 @@ class FrameWithdrawn(Payload, type="frame.withdrawn"):
     deleted: list[str] = []
 
 
+class DiaryErased(Payload, type="diary.erased"):
+    """This is a copy in which withdrawn text was replaced by tombstones, and withdrawn images left out."""
+
+    texts: int
+    deleted: list[str]
+
+
 class EntryWithdrawn(Payload, type="entry.withdrawn"):
     """The entry's revisions, named by position, leave every branch that wrote or inherited them."""
 

@@ -6,7 +6,7 @@ from events.projections.frames import FRAMES
 DESCRIPTIONS = Table(
     "descriptions",
     {"id": "INTEGER", "frame": "INTEGER", "text": PROSE, "model": "TEXT", "reused_from": "INTEGER"},
-    indexes=["(frame)"],
+    indexes=["(frame)", "(reused_from)"],
 )
 
 SCORES = Table(

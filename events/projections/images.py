@@ -4,10 +4,10 @@ from events.payloads.footage import FrameCaptured
 from events.payloads.telling import EntryImported
 from events.projection import Projector, Table, projects
 
-IMAGES = Table("images", {"id": "TEXT", "deleted": "INTEGER"})
+IMAGES = Table("images", {"id": "TEXT", "deleted": "INTEGER"}, indexes=["(deleted) WHERE deleted"])
 
 
 @projects(FrameCaptured, EntryImported)
 def _stored(tables: Projector, event: Event[Payload]) -> None:
     for image in event.payload.images():
-        tables.put(IMAGES, id=image, deleted=False)
+        tables.execute("INSERT OR IGNORE INTO images_rows VALUES (?, 0)", image)

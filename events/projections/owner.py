@@ -1,5 +1,6 @@
 from events.event import Event
-from events.payloads.owner import DescriptionCorrected, EntryWithdrawn, FrameWithdrawn, NoteLeft
+from events.payloads.footage import FrameCaptured
+from events.payloads.owner import DescriptionCorrected, DiaryErased, EntryWithdrawn, FrameWithdrawn, NoteLeft
 from events.projection import PROSE, Projector, Table, projects
 from events.projections.frames import FRAMES
 from events.projections.images import IMAGES
@@ -36,10 +37,22 @@ def _frame_withdrawn(tables: Projector, event: Event[FrameWithdrawn]) -> None:
     _mark_deleted(tables, event.payload.deleted)
 
 
+@projects(FrameCaptured)
+def _stays_withdrawn(tables: Projector, event: Event[FrameCaptured]) -> None:
+    """The same picture may come again in another file: a longer cut of the clip, say."""
+    if tables.execute("SELECT 1 FROM frames_rows WHERE image = ? AND withdrawn", event.payload.image):
+        tables.update(FRAMES, event.position, withdrawn=True)
+
+
 @projects(EntryWithdrawn)
 def _entry_withdrawn(tables: Projector, event: Event[EntryWithdrawn]) -> None:
     for revision in event.payload.revisions:
         tables.put(WITHDRAWN_ENTRIES, id=revision)
+    _mark_deleted(tables, event.payload.deleted)
+
+
+@projects(DiaryErased)
+def _erased(tables: Projector, event: Event[DiaryErased]) -> None:
     _mark_deleted(tables, event.payload.deleted)
 
 

@@ -1,0 +1,56 @@
+"""Makes a branch the live one. The diary's files then hold its settings and prompts."""
+
+from typing import Any
+
+import tomlkit
+
+from engine import prompts
+from engine.diary import Diary
+from engine.owner_files import read_text
+from engine.settings_file import FILE_NAME, load_settings, parse_settings
+from engine.telling import BRANCH_SETTINGS, Telling, record_telling, telling_in_files, telling_of
+from events.errors import WatchbookError
+from events.event import NewEvent
+from events.media import write_atomically
+from events.payloads.branches import BranchChosen
+from events.story import Story
+
+
+def choose(diary: Diary, name: str) -> None:
+    """What the files said stays in the log, with the branch that was live, and returns with it."""
+    Story(diary.log, name)  # refuses an unknown branch
+    leaving = record_telling(diary, telling_in_files(diary))
+    if name == leaving.branch:
+        raise WatchbookError(f"Branch {name} is live already.")
+    arriving = telling_of(diary, name)
+    settings_text = _settings_text(diary, arriving)
+    with diary.log.transaction():
+        diary.log.append(NewEvent(BranchChosen(), diary.now(), branch=name))
+        for path in (diary.folder / prompts.FOLDER).glob("*"):
+            if path.name != path.name.lower() and path.name.lower() in arriving.templates:
+                path.rename(path.with_name(path.name.lower()))
+        for template, text in arriving.templates.items():
+            if leaving.templates.get(template) != text:
+                write_atomically(diary.folder / prompts.FOLDER / template, text.encode())
+        write_atomically(diary.folder / FILE_NAME, settings_text.encode())
+    diary.settings = load_settings(diary.folder)
+
+
+def _settings_text(diary: Diary, telling: Telling) -> str:
+    """diary.toml with only the keys that differ changed, so that its comments and order survive."""
+    path = diary.folder / FILE_NAME
+    document: Any = tomlkit.parse(read_text(path))
+    wanted = telling.settings.model_dump(mode="json", include=BRANCH_SETTINGS)
+    if (preset := wanted.pop("preset")) != diary.settings.preset:
+        document["preset"] = preset
+        # The place may have come from the old preset, and belongs to no branch.
+        if not document.get("place"):
+            document["place"] = diary.settings.place.model_dump(mode="json", exclude_none=True)
+    current = parse_settings(tomlkit.dumps(document), path).model_dump(mode="json")
+    for table, keys in wanted.items():
+        for key, value in keys.items():
+            if value is None:
+                document.get(table, {}).pop(key, None)
+            elif value != current[table][key]:
+                document.setdefault(table, tomlkit.table())[key] = value
+    return tomlkit.dumps(document)

@@ -1,0 +1,74 @@
+from pathlib import Path
+
+import click
+
+from engine.cli.options import NUMBER, diary_option
+from engine.diary import Diary
+from engine.owner.talking import (
+    Reliance,
+    correct_description,
+    correct_note,
+    correct_profile,
+    correct_sighting,
+)
+from engine.publishing import refresh_site
+
+
+@click.group("correct")
+def command() -> None:
+    """Put the record right. Your version outranks the model's from now on; no entry is rewritten."""
+
+
+def reliance_lines(relying: Reliance) -> str:
+    return "\n".join(f"  {branch}: {', '.join(map(str, numbers))}" for branch, numbers in relying.items())
+
+
+def _report(relying: Reliance) -> None:
+    if relying:
+        click.echo(f"Corrected. These entries relied on the old version:\n{reliance_lines(relying)}")
+        click.echo("`watchbook branch rewrite` tells them again, and `watchbook withdraw entry` removes one.")
+    else:
+        click.echo("Corrected. No entry relied on the old version.")
+
+
+@command.command()
+@click.argument("frame", type=NUMBER)
+@click.argument("text")
+@diary_option
+def description(frame: int, text: str, folder: Path) -> None:
+    """Say what FRAME really shows."""
+    with Diary.open(folder) as diary:
+        _report(correct_description(diary, frame, text))
+        refresh_site(diary)  # descriptions are its alt text
+
+
+@command.command()
+@click.argument("frame", type=NUMBER)
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@diary_option
+def sighting(frame: int, names: tuple[str, ...], folder: Path) -> None:
+    """Name everyone who is in FRAME. No names means nobody."""
+    with Diary.open(folder) as diary:
+        _report(correct_sighting(diary, frame, names))
+
+
+@command.command()
+@click.argument("subject")
+@click.option("--name", help="Its right name.")
+@click.option("--looks", help="What it really looks like.")
+@click.option("--gone/--back", default=None, help="It has died or left, so is not to be looked for.")
+@diary_option
+def profile(subject: str, name: str | None, looks: str | None, gone: bool | None, folder: Path) -> None:
+    """Change a subject's name or looks."""
+    with Diary.open(folder) as diary:
+        _report(correct_profile(diary, subject, name, looks, gone))
+
+
+@command.command("note")
+@click.argument("note", type=NUMBER)
+@click.argument("text", default="")
+@diary_option
+def subject_note(note: int, text: str, folder: Path) -> None:
+    """Reword one of the keeper's notes on a subject. With no TEXT, strike it out."""
+    with Diary.open(folder) as diary:
+        _report(correct_note(diary, note, text))

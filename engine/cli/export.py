@@ -1,0 +1,27 @@
+from datetime import time
+from pathlib import Path
+
+import click
+
+from engine.cli.options import as_of_option, branch_option, diary_option, parse_at
+from engine.diary import Diary
+from engine.keeping.export import export_files
+from engine.keeping.present import state_as_of
+from engine.telling import telling_of
+
+
+@click.command("export")
+@click.argument("out", metavar="[DIR]", required=False, type=click.Path(file_okay=False, path_type=Path))
+@as_of_option
+@branch_option
+@diary_option
+def command(out: Path | None, at: str | None, branch: str | None, folder: Path) -> None:
+    """Write memory, roster, budget, sightings and journal/ to DIR (default: export/ in the diary)."""
+    with Diary.open(folder) as diary:
+        story, state = state_as_of(diary, branch, parse_at(at, diary.zone, date_means=time.max))
+        subjects, out = (
+            telling_of(diary, story.branch).settings.keeper.subjects,
+            out or diary.folder / "export",
+        )
+        count = export_files(story, state, subjects, diary.zone, out)
+    click.echo(f"Wrote the state of {story.branch} and {count} entries to {out}.")

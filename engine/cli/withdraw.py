@@ -1,0 +1,41 @@
+from pathlib import Path
+
+import click
+
+from engine.cli.correct import reliance_lines
+from engine.cli.options import NUMBER, branch_option, diary_option
+from engine.diary import Diary
+from engine.owner.withdrawal import withdraw_entry, withdraw_frame
+
+delete_option = click.option("--delete-image", "delete", is_flag=True, help="Also delete the photo's file.")
+_STILL_LOGGED = "The text stays in diary.db; `watchbook erase DIR` makes a copy without it."
+
+
+@click.group("withdraw")
+def command() -> None:
+    """Take an entry or a frame out of the site, recall and MCP. It cannot be undone."""
+
+
+@command.command()
+@click.argument("number", type=NUMBER)
+@delete_option
+@branch_option
+@diary_option
+def entry(number: int, delete: bool, branch: str | None, folder: Path) -> None:
+    """Withdraw an entry. Another branch's own telling of the same hours stays."""
+    with Diary.open(folder) as diary:
+        withdraw_entry(diary, branch, number, delete=delete)
+    click.echo(f"Entry {number} is withdrawn. {_STILL_LOGGED}")
+
+
+@command.command("frame")
+@click.argument("number", type=NUMBER)
+@delete_option
+@diary_option
+def one_frame(number: int, delete: bool, folder: Path) -> None:
+    """Withdraw a frame from every branch, with any that reused its description."""
+    with Diary.open(folder) as diary:
+        frames, relying = withdraw_frame(diary, number, delete=delete)
+    click.echo(f"Frames withdrawn: {', '.join(map(str, frames))}. {_STILL_LOGGED}")
+    if relying:
+        click.echo(f"These entries were written from them, and still stand:\n{reliance_lines(relying)}")

@@ -1,0 +1,153 @@
+"""Notes and corrections. Each correction returns the entries that relied on the old version."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from engine.diary import Diary
+from engine.owner.dating import dated, story_present
+from events.errors import WatchbookError
+from events.event import NewEvent
+from events.journal import STANDING
+from events.log import Log, Row
+from events.payloads.keeping import SightingCorrected, SubjectAdded, SubjectCorrected, SubjectNoteCorrected
+from events.payloads.owner import DescriptionCorrected, NoteLeft
+from events.projections.entries import ENTRIES, TOLD
+from events.projections.keeping import SIGHTINGS
+from events.roster import Subject, roster, subject_called
+from events.story import Story, branch_names
+
+MAX_TEXT = 1000
+MAX_NAME = 40
+MAX_SUBJECTS = 50
+
+Reliance = dict[str, list[int]]  # entry numbers, by branch
+
+
+def leave_note(diary: Diary, text: str, at: datetime | None) -> None:
+    occurred, effective = dated(diary, at)
+    diary.log.append(NewEvent(NoteLeft(text=_tidy(text, "The note"), effective=effective), occurred))
+
+
+def add_subject(diary: Diary, name: str | None, looks: str, at: datetime | None) -> Subject:
+    with diary.log.transaction():
+        subjects = roster(Story(diary.log))
+        if sum(not subject.gone for subject in subjects) >= MAX_SUBJECTS:
+            raise WatchbookError(f"The roster is at its limit of {MAX_SUBJECTS}.")
+        occurred, effective = dated(diary, at)
+        name = None if name is None else _free_name(subjects, name)
+        added = SubjectAdded(name=name, looks=_tidy(looks, "--looks").rstrip("."), effective=effective)
+        diary.log.append(NewEvent(added, occurred))
+        return roster(Story(diary.log))[-1]
+
+
+def correct_description(diary: Diary, frame: int, text: str) -> Reliance:
+    """Frames that reused the description are corrected with it."""
+    log = diary.log
+    with log.transaction():
+        described = frame_numbered(log, frame)["description_id"]
+        if described is None:
+            raise WatchbookError(f"Frame {frame} has no description to correct.")
+        frames = [frame, *reusers_of(log, frame)]
+        correction = DescriptionCorrected(
+            frames=frames, text=_tidy(text, "The description"), effective=story_present(Story(log))
+        )
+        log.append(NewEvent(correction, diary.now(), causes=[described]))
+    return entries_telling(log, frames)
+
+
+def correct_sighting(diary: Diary, frame: int, names: Sequence[str]) -> Reliance:
+    log = diary.log
+    with log.transaction():
+        frame_numbered(log, frame)
+        subjects = sorted({_subject_named(Story(log), name).id for name in names})
+        log.append(NewEvent(SightingCorrected(frame=frame, subjects=subjects), diary.now(), causes=[frame]))
+    return entries_telling(log, [frame])
+
+
+def correct_profile(
+    diary: Diary, who: str, name: str | None, looks: str | None, gone: bool | None
+) -> Reliance:
+    if name is None and looks is None and gone is None:
+        raise WatchbookError("Say what to change: --name, --looks, --gone or --back.")
+    log = diary.log
+    with log.transaction():
+        story = Story(log)
+        subject = _subject_named(story, who)
+        others = [other for other in roster(story) if other.id != subject.id]
+        correction = SubjectCorrected(
+            subject=subject.id,
+            name=None if name is None else _free_name(others, name),
+            looks=None if looks is None else _tidy(looks, "--looks").rstrip("."),
+            gone=gone,
+            effective=story_present(story),
+        )
+        log.append(NewEvent(correction, diary.now(), causes=[subject.id]))
+    if name is None and looks is None:
+        return {}
+    relying = {}
+    for story in (Story(log, branch) for branch in branch_names(log)):
+        frames = [row["frame"] for row in story.rows(SIGHTINGS, "subject = ?", subject.id)]
+        naming = story.rows(ENTRIES, f"instr(text, ?) AND {STANDING}", subject.label, columns="id")
+        relying[story.branch] = sorted({*_telling(story, frames), *(row["id"] for row in naming)})
+    return {branch: numbers for branch, numbers in relying.items() if numbers}
+
+
+def correct_note(diary: Diary, note: int, text: str) -> Reliance:
+    """An empty text strikes the note out."""
+    log = diary.log
+    with log.transaction():
+        row = log.one("SELECT * FROM subject_notes WHERE id = ? AND NOT removed", note)
+        if row is None:
+            raise WatchbookError(f"There is no note {note}. `watchbook subject` lists them.")
+        if log.one("SELECT 1 FROM note_corrections WHERE id = ? AND text = ''", note):
+            raise WatchbookError(f"Note {note} was struck out. Use `watchbook note` to say more.")
+        correction = SubjectNoteCorrected(note=note, text=_tidy(text, "The note") if text.strip() else "")
+        log.append(NewEvent(correction, diary.now(), causes=[note]))
+    # Every later entry on that branch was written with the note in its prompt.
+    later = Story(log, row["branch"]).rows(ENTRIES, f"story_time > ? AND {STANDING}", row["story_time"])
+    return {row["branch"]: [entry["id"] for entry in later]} if later else {}
+
+
+def frame_numbered(log: Log, frame: int) -> Row:
+    row = log.one("SELECT * FROM frames WHERE id = ? AND NOT withdrawn", frame)
+    if row is None:
+        raise WatchbookError(
+            f"There is no frame {frame}, or it was withdrawn. `watchbook frames` lists them."
+        )
+    return row
+
+
+def reusers_of(log: Log, frame: int) -> list[int]:
+    rows = log.query("SELECT DISTINCT frame FROM descriptions WHERE reused_from = ? ORDER BY frame", frame)
+    return [row["frame"] for row in rows]
+
+
+def entries_telling(log: Log, frames: list[int]) -> Reliance:
+    return {name: numbers for name in branch_names(log) if (numbers := _telling(Story(log, name), frames))}
+
+
+def _telling(story: Story, frames: list[int]) -> list[int]:
+    told = [row["entry"] for row in story.rows(TOLD, "id IN (SELECT value FROM json_each(?))", frames)]
+    rows = story.rows(ENTRIES, f"id IN (SELECT value FROM json_each(?)) AND {STANDING}", told, columns="id")
+    return [row["id"] for row in rows]
+
+
+def _subject_named(story: Story, name: str) -> Subject:
+    subjects = roster(story)
+    if subject := subject_called(subjects, name):
+        return subject
+    known = ", ".join(subject.label for subject in subjects) or "nobody yet"
+    raise WatchbookError(f"{name!r} is not on the roster, which has {known}.")
+
+
+def _free_name(subjects: list[Subject], name: str) -> str:
+    name = _tidy(name, "The name", MAX_NAME)
+    if subject_called(subjects, name) or name.casefold().startswith("unnamed"):
+        raise WatchbookError(f"The name {name!r} is taken.")
+    return name
+
+
+def _tidy(text: str, what: str, limit: int = MAX_TEXT) -> str:
+    if not 0 < len(text := " ".join(text.split())) <= limit:
+        raise WatchbookError(f"{what} must have from 1 to {limit} characters.")
+    return text
