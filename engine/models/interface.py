@@ -56,6 +56,11 @@ class Abilities:
     web_search: bool = False
     concurrency: int = 1
 
+    @property
+    def is_small(self) -> bool:
+        """Such a model needs an example to follow, and parrots whatever its prompt repeats."""
+        return self.context_tokens <= 4096
+
 
 class Model(Protocol):
     """Making one is cheap and loads nothing. It pickles, and takes `concurrency` threads at once."""

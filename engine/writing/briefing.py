@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from engine.models.errors import RequestTooLarge
-from engine.sentences import shorten
+from engine.sentences import shorten, split_sentences, words
 from events.journal import Frame
 
 _MAX_TIMES = 6
 _SHORTEST = 160
+_ABOUT_THE_SUBJECT = re.compile(r"(?:He|She|They|His|Her|Their|The (?:person|man|woman|child))\b")
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,16 @@ class Briefing:
 
 
 def brief(
-    frames: Sequence[Frame], clock: Callable[[datetime], str], fits: Callable[[Briefing], bool]
+    frames: Sequence[Frame],
+    clock: Callable[[datetime], str],
+    fits: Callable[[Briefing], bool],
+    *,
+    terse: bool = False,
 ) -> Briefing:
-    """To fit, descriptions are shortened first, and only then are the dullest scenes left out."""
+    """To fit, repeated scenery goes first, then descriptions are shortened, and last the dullest scenes go.
+
+    With `terse`, repeated scenery goes even if there is room for it.
+    """
     alike: dict[str, list[Frame]] = {}
     for frame in frames:
         alike.setdefault(frame.description, []).append(frame)
@@ -52,15 +60,19 @@ def brief(
         scenes.append(Scene(0, times, description, max(group, key=_interest)))
     ranked = sorted(range(len(scenes)), key=lambda index: _interest(scenes[index].frame), reverse=True)
 
-    def cut(count: int, length: int) -> Briefing:
+    def cut(count: int, length: int, *, whole: bool = False) -> Briefing:
+        kept = [scenes[index] for index in sorted(ranked[:count])]
+        texts = [scene.description for scene in kept]
         kept = [
-            replace(scenes[index], photo=photo, description=shorten(scenes[index].description, length))
-            for photo, index in enumerate(sorted(ranked[:count]), 1)
+            replace(scene, photo=photo, description=shorten(text, length))
+            for photo, (scene, text) in enumerate(
+                zip(kept, texts if whole else _said_once(texts), strict=True), 1
+            )
         ]
         return Briefing(kept, len(scenes) - count)
 
-    for length in (2000, 450, 300):
-        if fits(briefing := cut(len(scenes), length)):
+    for length, whole in ((2000, not terse), (2000, False), (300, False)):
+        if fits(briefing := cut(len(scenes), length, whole=whole)):
             return briefing
     count = len(scenes)
     while count:
@@ -71,6 +83,23 @@ def brief(
         "The prompt leaves no room for the briefing. Shorten it, lower `words` under [writing], "
         "or raise `context_tokens` for the provider."
     )
+
+
+def _said_once(descriptions: list[str]) -> list[str]:
+    """Drops scenery that an earlier description gave. A first sentence, or one about its subject, stays."""
+    said: set[str] = set()
+    shortened = []
+    for description in descriptions:
+        first, *rest = split_sentences(description) or [""]
+        kept = [
+            sentence
+            for sentence in rest
+            if _ABOUT_THE_SUBJECT.match(sentence)
+            or len(set(words(sentence)) - said) > 0.4 * len(words(sentence))
+        ]
+        said.update(words(description))
+        shortened.append(" ".join([first, *kept]))
+    return shortened
 
 
 def _interest(frame: Frame) -> tuple[bool, bool, bool, float]:

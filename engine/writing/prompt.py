@@ -64,13 +64,16 @@ def assemble(
         "tools": uses_tools,
         "words": writing.words,
     }
-    system = telling.render("system.j2")
+    opening = [
+        Message("system", telling.render("system.j2")),
+        *(_example(telling) if abilities.is_small else []),
+    ]
 
     def request_for(briefing: Briefing) -> Request:
         lines = [memory_line(memory, diary.zone) for memory in memories]
         asked = telling.render("write.j2", briefing=briefing, memories=lines, **variables)
         return Request(
-            (Message("system", system), Message("user", asked)),
+            (*opening, Message("user", asked)),
             max_tokens=writing.words * 2,
             temperature=writing.temperature,
             seed=material.context.payload.seed,
@@ -81,7 +84,12 @@ def assemble(
     room = int(abilities.context_tokens * share * (0.75 if uses_tools else 0.9))
     while memories and request_tokens(request_for(Briefing([], 0))) > room * 0.7:
         memories.pop(0)  # today's briefing matters more than the past
-    briefing = brief(material.frames, telling.clock, lambda cut: request_tokens(request_for(cut)) <= room)
+    briefing = brief(
+        material.frames,
+        telling.clock,
+        lambda cut: request_tokens(request_for(cut)) <= room,
+        terse=abilities.is_small,
+    )
     return Prompt(request_for(briefing), briefing, memories, recall, habits, uses_tools)
 
 
@@ -92,6 +100,11 @@ def retrieve(recall: Recall, material: Material, count: int, besides: list[Memor
     known = {memory.entry for memory in besides}
     found = recall.query(gist(material.frames), count + len(known))
     return [memory for memory in found if memory.entry not in known][:count]
+
+
+def _example(telling: Telling) -> list[Message]:
+    asked, _, answered = telling.render("example.j2").partition("\n---\n")
+    return [Message("user", asked.strip()), Message("assistant", answered.strip())] if answered else []
 
 
 def _state(diary: Diary, telling: Telling, story: Story, material: Material, room: int) -> str:

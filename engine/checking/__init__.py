@@ -1,0 +1,1 @@
+"""Holds each draft to its sources."""
