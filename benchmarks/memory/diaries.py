@@ -15,6 +15,7 @@ from events.payloads.footage import FrameCaptured
 from events.payloads.seeing import FrameDescribed
 from events.payloads.telling import ContextRecorded, EntryWritten, MemorySummarised, ToldFrame
 
+_BATCH = 10  # appends slow down as one transaction grows
 SETTINGS = '[place]\ntimezone = "UTC"\n[context]\nweather = "off"\nnews = "off"\n'
 
 
@@ -23,9 +24,10 @@ def open_diary(folder: Path, pages: Sequence[Page] = ()) -> Diary:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "diary.toml").write_text(SETTINGS)
     diary = Diary.open(folder, clock=lambda: NOW)
-    with diary.log.transaction():
-        for page in pages[next_number(diary.log) - 1 :]:
-            write_page(diary, page)
+    for start in range(next_number(diary.log) - 1, len(pages), _BATCH):
+        with diary.log.transaction():
+            for page in pages[start : start + _BATCH]:
+                write_page(diary, page)
     return diary
 
 

@@ -8,7 +8,6 @@ from engine.memory.dates import moments, period_in
 from engine.memory.memories import Memory
 from engine.memory.recall import LONGEST_QUERY, Recall
 from engine.memory.terms import terms_of
-from engine.memory.tools import memory_line
 from engine.models.asking import ask
 from engine.models.errors import BadReply
 from engine.models.interface import Message, Reply, Request
@@ -23,7 +22,12 @@ _SHOWN = 4
 _TOKENS = 160
 _LATEST = re.compile(r"\b(last|latest|most recent(ly)?)\b", re.IGNORECASE)
 _EARLIEST = re.compile(r"\b(first|earliest)\b", re.IGNORECASE)
-_UNKNOWN = re.compile(r"\b(UNKNOWN|(?i:^\W*unknown|(do not|don['’]t) know))\b")
+# Small models seldom say UNKNOWN as they are asked to. They say that the notes do not tell.
+_UNKNOWN = re.compile(
+    r"^\W*unknown|(?-i:UNKNOWN)|\bno (mention|record|information)\b|\bnone of the (notes|entries)\b"
+    r"|(\bnot|n['’]t) (know|mention(ed)?|provided?|specif(y|ied)|say|answer)\b",
+    re.IGNORECASE,
+)
 _NUMBER = r"#?\d{1,18}(?![\d:-]\d|\d)"
 _CITATION = re.compile(
     rf"\bentry:? ?{_NUMBER}|\bentries:? {_NUMBER}(?:(?:,? and|,| or) {_NUMBER})*|\[\d{{1,18}}\]",
@@ -46,24 +50,24 @@ def answer(diary: Diary, story: Story, question: str) -> Answer:
     shown, order, firm = _look_up(Recall(diary, story, telling.settings.memory), question)
     if not shown:
         return Answer(DO_NOT_KNOW, False, [])
+    dates = {memory.entry: f"{telling.date(memory.time)} at {telling.clock(memory.time)}" for memory in shown}
+    today = telling.date(diary.now())
     prompt = telling.render(
-        "ask.j2",
-        question=question,
-        today=telling.date(diary.now()),
-        memories=[memory_line(memory, diary.zone) for memory in shown],
-        order=order,
+        "ask.j2", question=question, today=today, memories=shown, dates=dates, order=order
     )
 
     def read(reply: Reply) -> Answer:
         text = read_prose(reply, min_words=1)
         cited = {int(number) for found in _CITATION.findall(text) for number in re.findall(r"\d+", found)}
-        if _UNKNOWN.match(text.lstrip("*\"' ")) or (not cited and _UNKNOWN.search(text)):
+        unknown = _UNKNOWN.search(text)
+        if cited and cited <= dates.keys() and not unknown:
+            return Answer(text, True, [memory for memory in shown if memory.entry in cited])
+        if firm:  # the search has settled it, whatever the model made of it
+            number = shown[0].entry
+            return Answer(f"The {order} entry with that is of {dates[number]} (entry {number}).", True, shown)
+        if unknown:
             return Answer(DO_NOT_KNOW, False, [])
-        if cited - {memory.entry for memory in shown}:
-            raise BadReply("The answer cites an entry that the model was not shown.")
-        if not cited and not (firm and len(shown) == 1):
-            raise BadReply("The answer cites no entry.")
-        return Answer(text, True, [memory for memory in shown if memory.entry in cited or not cited])
+        raise BadReply("The model's answer cites no entry, or one that it was not shown.")
 
     caller = Caller(diary, telling.writer, "ask", story.branch)
     try:

@@ -22,10 +22,11 @@ def cited(answer):
 
 @pytest.mark.parametrize(("word", "number"), [("last", 3), ("first", 1)])
 def test_last_and_first_go_by_time_and_not_by_rank(lab, server, word, number):
-    server.queue("other", "It came in June.")
+    server.queue("other", "The extract does not say.")
     answer = lab.json("ask", f"When did the white van {word} come?")
     assert (answer["known"], cited(answer)) == (True, [number])
-    assert server.calls[0].text.count("- Entry") == 1
+    assert f"{number} June 2025 at 01:00 (entry {number})" in answer["answer"]
+    assert server.calls[0].text.count("the camera saw:") == 1
 
 
 def test_the_answer_is_printed_with_what_it_cites(lab, server):
@@ -59,7 +60,14 @@ def test_nothing_found_calls_no_model(lab, server, question):
 
 
 @pytest.mark.parametrize(
-    "reply", ["UNKNOWN", "Unknown.", "I don’t know.", "**UNKNOWN** (entry 5 is a heron)"]
+    "reply",
+    [
+        "UNKNOWN",
+        "Unknown.",
+        "Entry 5 does not mention food.",
+        "I don’t know.",
+        "**UNKNOWN** (entry 5 is a heron)",
+    ],
 )
 def test_the_model_may_not_know(lab, server, reply):
     server.queue("other", reply)
