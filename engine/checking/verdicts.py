@@ -1,8 +1,9 @@
 """What a draft is checked against, and what is found."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Literal, Protocol
 
 Kind = Literal["seen", "context", "remembered", "musing", "unsupported", "unchecked"]
 
@@ -36,3 +37,15 @@ class Verdict:
     sources: tuple[Source, ...] = ()
     fault: str = ""  # for an unsupported sentence: a few words that the writer or the owner can act on
     hard: bool = False  # a failed reference or figure, found with no model
+
+
+class Judge(Protocol):
+    def judge(self, sentences: Sequence[str], evidence: Evidence) -> list[Verdict]:
+        """One verdict a sentence, in order. Raises ModelError if there is none to be had."""
+
+
+def supported(sentence: str, sources: Sequence[Source]) -> Verdict:
+    """A sentence that rests on several kinds of source is named after the first of: a memory, a frame, context."""
+    kinds = {source.kind for source in sources}
+    kind: Kind = "remembered" if "entry" in kinds else "seen" if "frame" in kinds else "context"
+    return Verdict(sentence, kind, tuple(dict.fromkeys(sources)))

@@ -1,0 +1,32 @@
+"""Turns the checker's name into a judge."""
+
+from functools import partial
+
+from engine.checking.chat_judge import ChatJudge
+from engine.checking.entailment_judge import EntailmentJudge
+from engine.checking.verdicts import Judge
+from engine.models.errors import ModelUnusable
+from engine.models.local import extra
+from engine.models.local.model import LocalModel
+from engine.models.recording import Caller
+from engine.telling import Telling
+
+__all__ = ["Judge", "open_judge"]
+
+
+def open_judge(caller: Caller, telling: Telling) -> Judge:
+    """Raises ModelUnusable if the model cannot be had, or does not know the diary's language."""
+    model, place = caller.model, telling.settings.place
+    if not isinstance(model, LocalModel):
+        return ChatJudge(caller, telling)
+    extra.require(model.name, ("torch", "transformers"))
+    from engine.models.local import entailment
+
+    if not entailment.is_classifier(model.profile):
+        return ChatJudge(caller, telling)
+    if place.language.partition("_")[0] != "en":
+        raise ModelUnusable(
+            f"{model.name} can check English only, and this diary is in {place.language_name}. "
+            "Name a chat model as `checker` under [models] in diary.toml."
+        )
+    return EntailmentJudge(partial(entailment.entailment_of, model.profile))

@@ -1,0 +1,62 @@
+"""An entailment model that runs in this process."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import torch
+import transformers
+
+from engine.models.errors import ModelUnusable
+from engine.models.local.hub import best_device, loading
+from engine.models.profile import Profile
+
+_BATCH = 8
+_MOST_TOKENS = 320
+
+
+@lru_cache(maxsize=8)
+def is_classifier(profile: Profile) -> bool:
+    """Reads the model's configuration, and none of its weights."""
+    with loading(profile.name):
+        config = transformers.AutoConfig.from_pretrained(profile.model, trust_remote_code=False)
+    return any(name.endswith("ForSequenceClassification") for name in config.architectures or ())
+
+
+def entailment_of(profile: Profile, pairs: Sequence[tuple[str, str]]) -> list[tuple[float, float]]:
+    """For each premise and claim, how likely it is that the premise entails it, and that it contradicts it."""
+    tokenizer, network = _classifier(profile)
+    entails, contradicts = (_label(network, start) for start in ("entail", "contradict"))
+    if entails is None:
+        raise ModelUnusable(
+            f"{profile.name} has no entailment label. As `checker` under [models] in diary.toml, name a model "
+            "trained for natural language inference, or a chat model."
+        )
+    scores = {}
+    by_length = sorted(set(pairs), key=lambda pair: (len(pair[0]) + len(pair[1]), pair))
+    for start in range(0, len(by_length), _BATCH):
+        batch = by_length[start : start + _BATCH]
+        premises, claims = map(list, zip(*batch, strict=True))
+        inputs = tokenizer(
+            premises, claims, padding=True, truncation=True, max_length=_MOST_TOKENS, return_tensors="pt"
+        )
+        with torch.inference_mode():
+            rows = network(**inputs.to(network.device)).logits.softmax(-1).tolist()
+        for pair, row in zip(batch, rows, strict=True):
+            scores[pair] = (row[entails], 0.0 if contradicts is None else row[contradicts])
+    return [scores[pair] for pair in pairs]
+
+
+def _label(network: Any, start: str) -> int | None:
+    labels = network.config.id2label.items()
+    return next((int(index) for index, name in labels if name.lower().startswith(start)), None)
+
+
+@lru_cache(maxsize=1)
+def _classifier(profile: Profile) -> tuple[Any, Any]:
+    with loading(profile.name):
+        tokenizer = transformers.AutoTokenizer.from_pretrained(profile.model, trust_remote_code=False)
+        network = transformers.AutoModelForSequenceClassification.from_pretrained(
+            profile.model, dtype=torch.float32, trust_remote_code=False
+        )
+    return tokenizer, network.to(best_device()).eval()
