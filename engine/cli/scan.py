@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -33,6 +34,7 @@ def command(
     overrides: dict[str, Any],
 ) -> None:
     """Find the keyframes in clips, stills and folders. Needs no diary and no model."""
+    gc.freeze()  # Spares the collector the libraries' objects during the scan and at exit.
     footage = FootageSettings(**overrides)
     try:
         boxes = [area.split(",") for area in ignore]
