@@ -32,5 +32,5 @@ def command(name: str | None, edit: bool, port: int | None, headless: bool, fold
         path = own if own.exists() else Path(shutil.copy(path, own))
     arguments = ["edit" if edit else "run", str(path), *(["--port", str(port)] if port else [])]
     arguments += ["--headless"] if headless else []
-    environment = os.environ | {"WATCHBOOK_DIARY": str(diary.folder), "MARIMO_SKIP_UPDATE_CHECK": "1"}
+    environment = os.environ | {"WATCHBOOK_DIARY": str(diary.folder), "MARIMO_SERVER_SKIP_UPDATE_CHECK": "1"}
     os.execve(sys.executable, [sys.executable, "-P", "-m", "marimo", *arguments], environment)
