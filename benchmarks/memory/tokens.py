@@ -50,6 +50,7 @@ MODES = [
     Mode("Preloading 50 summaries", {"recent_entries": PRELOADED, "tool_rounds": 0, "retrieved": 0}),
     Mode("Tools, none called"),
     Mode("Tools, one round", calls=(("query_memories", "query"),)),
+    Mode("Tools, one round, with tool_rounds = 1", {"tool_rounds": 1}, (("query_memories", "query"),)),
     Mode("Tools, two rounds", calls=(("query_memories", "query"), ("check_memory_exists", "topic"))),
     Mode("Retrieved for the writer", {"tool_rounds": 0}),
 ]
