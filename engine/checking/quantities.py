@@ -108,7 +108,8 @@ def _read(match: re.Match[str], units: list[_Unit]) -> Quantity:
         slack = max(slack, min(abs(value) * 0.04, 2.5 if value % 10 == 0 else 1))
     slack *= 0.98  # so that neighbouring whole numbers do not touch
     low, high = (value - slack) * scale, (value + slack) * scale
-    return Quantity(match[0], tuple(unit.range(low, high, is_change=is_change) for unit in meant))
+    wording = name + match[0].removesuffix(name).strip() if name in "$£€¥₹" else match[0]
+    return Quantity(wording, tuple(unit.range(low, high, is_change=is_change) for unit in meant))
 
 
 def _decade(match: re.Match[str]) -> Quantity:
