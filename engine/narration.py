@@ -20,6 +20,7 @@ class Narration:
     diary: Diary
     telling: Telling
     written: list[int] = field(default_factory=list)
+    held: int = 0
     failures: list[str] = field(default_factory=list)
     stopped: bool = False
     _bad_in_a_row: int = 0
@@ -44,7 +45,7 @@ class Narration:
         try:
             servers = diary.settings.mcp if diary.model(telling.writer).abilities.tools else {}
             with outside_tools(diary, servers) as outside:
-                write_entry(diary, telling, material, [outside])
+                stands = write_entry(diary, telling, material, [outside])
         except ModelError as error:
             self._bad_in_a_row += 1
             self.stopped = not isinstance(error, BadReply) or self._bad_in_a_row == MAX_BAD_IN_A_ROW
@@ -53,6 +54,9 @@ class Narration:
             return
         self._bad_in_a_row = 0
         finish_entry(diary, telling, material.interval)
-        if entry := standing_entry(Story(diary.log, telling.branch), material.interval):
+        if not stands:
+            self.held += 1
+            diary.report.note("The entry failed its check, and is held for you.")
+        elif entry := standing_entry(Story(diary.log, telling.branch), material.interval):
             self.written.append(entry.number)
             diary.report.note(f"Entry {entry.number}{' (revised)' * (entry.revision > 1)}: {entry.title}")

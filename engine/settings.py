@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import Field, field_validator
 
 from engine.capture.settings import FootageSettings
+from engine.checking.settings import CheckingSettings
 from engine.context.settings import ContextSettings, PlaceSettings
 from engine.describing.settings import BoredomSettings
 from engine.keeping.settings import BudgetSettings, KeeperSettings
@@ -38,6 +39,7 @@ class Settings(Section):
     narrator: NarratorSettings = Field(default_factory=NarratorSettings)
     writing: WritingSettings = Field(default_factory=WritingSettings)
     variety: VarietySettings = Field(default_factory=VarietySettings)
+    checking: CheckingSettings = Field(default_factory=CheckingSettings)
     boredom: BoredomSettings = Field(default_factory=BoredomSettings)
     memory: MemorySettings = Field(default_factory=MemorySettings)
     keeper: KeeperSettings = Field(default_factory=KeeperSettings)

@@ -21,6 +21,7 @@ BRANCH_SETTINGS: dict[str, Any] = {
     "narrator": True,
     "writing": True,
     "variety": True,
+    "checking": True,
     "memory": True,
     "keeper": True,
     "models": {"writer", "summary", "checker"},

@@ -6,9 +6,12 @@ from datetime import datetime
 from typing import Any
 
 from events.errors import WatchbookError
+from events.event import Event
 from events.log import Log, Row
-from events.projections.entries import ENTRIES, REFLECTIONS, TOLD
+from events.payloads.telling import EntryHeld
+from events.projections.entries import ENTRIES, HELD, REFLECTIONS, TOLD
 from events.story import Story
+from events.times import stamp
 
 # A condition on rows of ENTRIES, for queries that do not go through `entries`.
 STANDING = "v.position NOT IN (SELECT id FROM withdrawn_entries)"
@@ -45,6 +48,7 @@ class Entry:
     model: str | None  # None for an imported entry
     image: str | None
     photo: Frame | None
+    checked: str | None = None  # see events.payloads.checking; None for an imported entry
 
     @property
     def paragraphs(self) -> list[str]:
@@ -99,6 +103,18 @@ def entry_numbered(story: Story, number: int) -> Entry:
     return found[0]
 
 
+def held_entries(story: Story, where: str = "1", *parameters: Any) -> list[Event[EntryHeld]]:
+    rows = story.rows(HELD, f"({where}) AND {STANDING}", *parameters)
+    return [story.log.get(row["position"], EntryHeld) for row in rows]
+
+
+def as_entry(story: Story, held: Event[EntryHeld]) -> Entry:
+    """A held entry, for the few readers that may see one."""
+    fields = held.payload.model_dump(mode="json", include=set(ENTRIES.columns))
+    version = {"id": held.payload.number, "position": held.position, "story_time": stamp(held.occurred_at)}
+    return _entry(story, fields | version | {"image": None})
+
+
 def number_for(log: Log, start: datetime, end: datetime) -> int:
     """The number that an interval has on any branch, else a new one. Call it inside the transaction."""
     row = log.one('SELECT id FROM entry_numbers WHERE "end" = ? AND start = ?', end, start)
@@ -130,4 +146,5 @@ def _entry(story: Story, row: Row) -> Entry:
         model=row["model"],
         image=photo.image if photo else row["image"],
         photo=photo,
+        checked=row["checked"],
     )

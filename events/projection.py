@@ -26,7 +26,7 @@ Handler = Callable[["Projector", Event[P]], None]
 
 @dataclass(frozen=True)
 class Table:
-    """Stored as NAME_rows and read through the view NAME. Its key is the column `id`.
+    """Stored as NAME_rows and read through the view NAME. Its key is the `unique` columns.
 
     A versioned table is only ever added to: each row is a version of `id` on a branch, from a story time.
     `events.story.Story` reads those.
@@ -36,6 +36,7 @@ class Table:
     columns: Mapping[str, str]
     indexes: Sequence[str] = ()
     versioned: bool = False
+    unique: str = "id"
 
     def __post_init__(self) -> None:
         TABLES[self.name] = self
@@ -46,7 +47,7 @@ class Table:
 
     @property
     def key(self) -> str:
-        return "id, story_time, position" if self.versioned else "id"
+        return "id, story_time, position" if self.versioned else self.unique
 
     def statements(self) -> list[str]:
         columns = {**self.columns, **(_VERSION_COLUMNS if self.versioned else {})}
@@ -100,7 +101,7 @@ class Projector:
         self._db = db
 
     def apply(self, event: Event[Payload]) -> None:
-        for handler in _HANDLERS[type(event.payload)]:
+        for handler in (*_HANDLERS[Payload], *_HANDLERS[type(event.payload)]):
             handler(self, event)
 
     def project_afresh(self, events: Iterable[Event[Payload]]) -> None:

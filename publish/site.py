@@ -15,6 +15,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from PIL import Image
 
 from events.journal import STANDING, Entry, entries
+from events.links import backlinks, pieces
 from events.projections.entries import ENTRIES
 from events.story import Story, once_live
 from publish.output import OutputFolder
@@ -41,8 +42,12 @@ def build_site(story: Story, masthead: Masthead, folder: Path) -> Path:
             sizes[image] = Image.open(io.BytesIO(jpeg)).size
             output.write(_photo_path(image), jpeg)
     output.write("style.css", (_TEMPLATES / "style.css").read_bytes())
-    environment = _environment(masthead, sizes)
-    for path, template, variables in [*_entry_pages(journal), *_redirects(story, journal), *_lists(journal)]:
+    environment = _environment(masthead, sizes, {entry.number: entry for entry in journal})
+    for path, template, variables in [
+        *_entry_pages(story, journal),
+        *_redirects(story, journal),
+        *_lists(journal),
+    ]:
         page = environment.get_template(template).render(root="../" * path.count("/"), **variables)
         output.write(path, page.encode())
     output.remove_the_rest()
@@ -52,14 +57,31 @@ def build_site(story: Story, masthead: Masthead, folder: Path) -> Path:
 Page = tuple[str, str, dict[str, Any]]
 
 
-def _entry_pages(journal: list[Entry]) -> Iterator[Page]:
+def _entry_pages(story: Story, journal: list[Entry]) -> Iterator[Page]:
+    referring = backlinks(journal)
     for at in reversed(range(len(journal))):
         earlier, later = journal[at - 1] if at else None, next(iter(journal[at + 1 : at + 2]), None)
         yield (
             _entry_path(journal[at].number),
             "entry.html",
-            {"entry": journal[at], "earlier": earlier, "later": later},
+            {
+                "entry": journal[at],
+                "earlier": earlier,
+                "later": later,
+                "referring": referring.get(journal[at].number, []),
+                "weather_source": _weather_source(story, journal[at]),
+            },
         )
+
+
+def _weather_source(story: Story, entry: Entry) -> str | None:
+    """Open-Meteo's licence asks for a link wherever its data is used."""
+    row = story.log.one(
+        """SELECT json_extract(facts, '$.weather.reading.source') AS source FROM contexts
+           WHERE id = (SELECT context FROM entries_rows WHERE position = ?)""",
+        entry.position,
+    )
+    return row and row["source"]
 
 
 def _redirects(story: Story, journal: list[Entry]) -> Iterator[Page]:
@@ -102,7 +124,9 @@ def _photo_path(image: str) -> str:
     return f"photos/{image[:20]}.jpg"
 
 
-def _environment(masthead: Masthead, sizes: dict[str, tuple[int, int]]) -> Environment:
+def _environment(
+    masthead: Masthead, sizes: dict[str, tuple[int, int]], journal: dict[int, Entry]
+) -> Environment:
     locale, zone = Locale.parse(masthead.language.replace("-", "_")), masthead.zone
     environment = Environment(
         loader=PackageLoader("publish"),
@@ -113,6 +137,7 @@ def _environment(masthead: Masthead, sizes: dict[str, tuple[int, int]]) -> Envir
     )
     environment.globals.update(site=masthead, sizes=sizes)
     environment.filters.update(
+        pieces=lambda text, entry: pieces(text, entry, journal),
         entry_path=_entry_path,
         photo_path=_photo_path,
         day=lambda moment: format_date(moment.astimezone(zone), "full", locale),

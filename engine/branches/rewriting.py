@@ -11,9 +11,9 @@ from engine.writing.cycle import finish_entry
 from engine.writing.material import entry_covering, material_of
 from events.errors import WatchbookError
 from events.event import NewEvent
-from events.journal import Entry, entries
+from events.journal import Entry, as_entry, entries, held_entries
 from events.payloads.telling import EntryImported, EntryWritten
-from events.projections.entries import ENTRIES
+from events.projections.entries import ENTRIES, HELD
 from events.story import MAIN, Story, branch_names
 
 
@@ -26,7 +26,11 @@ def rewrite(
         raise WatchbookError("A rewrite goes on a fork. Give it a name other than main.")
     forked = log.one("SELECT * FROM branches WHERE id = ?", name)
     source = Story(log, parent or (forked["parent"] if forked else None))
-    originals = entries(source, "story_time >= ? AND story_time <= ?", start, end)
+    in_range = ("story_time >= ? AND story_time <= ?", start, end)
+    # Another model may well manage the hours that the parent's drafts failed on.
+    held = [as_entry(source, event) for event in held_entries(source, *in_range)]
+    by_number = {entry.number: entry for entry in [*entries(source, *in_range), *held]}
+    originals = sorted(by_number.values(), key=lambda entry: entry.time)
     written = [entry for entry in originals if entry.model]
     if not written:
         raise WatchbookError(f"Branch {source.branch} has written no entry in that range.")
@@ -42,7 +46,7 @@ def rewrite(
         interval = Interval(entry.start, entry.end)
         if narration.stopped:
             break
-        if entry_covering(story, interval):
+        if entry_covering(story, interval) or story.row(HELD, entry.number):
             if entry.model:
                 finish_entry(diary, telling, interval)
         elif not entry.model:

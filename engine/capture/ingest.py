@@ -134,8 +134,9 @@ def _endings(log: Log, start: datetime) -> Iterator[Ending]:
     latest = "SELECT id FROM footage WHERE started_at <= ? ORDER BY started_at DESC, id DESC LIMIT ?"
     for row in log.query(latest, start, CAMERAS):
         event = log.get(row["id"], payloads.FootageScanned)
-        if event.payload.ending:
-            yield Ending(_span(event.occurred_at, event.payload.duration)[1], **dict(event.payload.ending))
+        ending = event.payload.ending
+        if ending and ending.last and ending.scene and (ending.peak or not ending.subject):  # else erased
+            yield Ending(_span(event.occurred_at, event.payload.duration)[1], **dict(ending))
 
 
 def _span(start: datetime, duration: float) -> tuple[datetime, datetime]:

@@ -80,9 +80,12 @@ def fork_branch(name: str, parent: str | None, at: str | None, folder: Path, **c
         source = Story(diary.log, parent)
         telling = Changes(**changes).applied_to(telling_of(diary, source.branch), name)
         fork(diary, source.branch, parse_at(at, diary.zone) or END, telling)
-    click.echo(
-        f"Forked {name} from {source.branch}. To tell later days again: watchbook branch rewrite {name}"
+    step = (
+        f"tell the later days again: watchbook branch rewrite {name}"
+        if at
+        else f"carry it on: watchbook branch use {name}"
     )
+    click.echo(f"Forked {name} from {source.branch}. To {step}")
 
 
 @command.command("rewrite")

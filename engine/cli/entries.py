@@ -25,7 +25,10 @@ def command(branch: str | None, folder: Path, as_json: bool) -> None:
     if not journal:
         click.echo("There are no entries yet. `watchbook replay FOOTAGE` writes some.")
     for entry in journal:
-        details = filter(None, [f"{entry.time.astimezone(diary.zone):%a %Y-%m-%d %H:%M}", entry.mood])
+        warning = entry.checked if entry.checked in ("unchecked", "fiction") else None
+        details = filter(
+            None, [f"{entry.time.astimezone(diary.zone):%a %Y-%m-%d %H:%M}", entry.mood, warning]
+        )
         print_text(f"{entry.number}. {entry.title}\n{' · '.join(details)}\n\n{entry.text}\n")
 
 
@@ -41,4 +44,5 @@ def as_record(entry: Entry, zone: ZoneInfo) -> dict[str, Any]:
         "trigger": entry.trigger,
         "revision": entry.revision,
         "model": entry.model,
+        "checked": entry.checked,
     }

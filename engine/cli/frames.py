@@ -1,4 +1,6 @@
 from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
 
 import click
 
@@ -14,7 +16,7 @@ from engine.cli.options import (
     range_options,
 )
 from engine.diary import Diary
-from events.journal import described_frames, entry_numbered, frames_of
+from events.journal import Frame, described_frames, entry_numbered, frames_of
 from events.media import relative_path
 from events.story import Story
 
@@ -36,25 +38,23 @@ def command(
         else:
             frames = frames_of(story, entry_numbered(story, entry).number)
     if as_json:
-        print_json(
-            [
-                {
-                    "frame": frame.id,
-                    "time": frame.time.astimezone(diary.zone).isoformat(timespec="seconds"),
-                    "photo": relative_path(frame.image),
-                    "description": frame.description,
-                    "reused_from": frame.reused_from,
-                    "corrected": frame.corrected,
-                }
-                for frame in frames
-            ]
-        )
+        print_json([frame_record(frame, diary.zone) for frame in frames])
         return
     for frame in frames:
-        mark = (
-            " (corrected)"
-            if frame.corrected
-            else f" (as frame {frame.reused_from})" * bool(frame.reused_from)
-        )
-        print_text(f"Frame {frame.id}, {when(frame.time, diary.zone)}, {relative_path(frame.image)}{mark}")
-        print_text(f"  {frame.description}")
+        print_text(frame_lines(frame, diary.zone))
+
+
+def frame_record(frame: Frame, zone: ZoneInfo) -> dict[str, Any]:
+    return {
+        "frame": frame.id,
+        "time": frame.time.astimezone(zone).isoformat(timespec="seconds"),
+        "photo": relative_path(frame.image),
+        "description": frame.description,
+        "reused_from": frame.reused_from,
+        "corrected": frame.corrected,
+    }
+
+
+def frame_lines(frame: Frame, zone: ZoneInfo) -> str:
+    mark = " (corrected)" if frame.corrected else f" (as frame {frame.reused_from})" * bool(frame.reused_from)
+    return f"Frame {frame.id}, {when(frame.time, zone)}, {relative_path(frame.image)}{mark}\n  {frame.description}"

@@ -52,7 +52,7 @@ def command(
         raise WatchbookError(
             "\n".join([*result.failures, "Nothing is lost: the same command will try again."])
         )
-    if result.undescribed and not any(narration.written for narration in result.narrations):
+    if result.undescribed and not any(narration.written or narration.held for narration in result.narrations):
         raise WatchbookError("The vision model gave no usable description. Try again, or choose another.")
 
 
@@ -75,6 +75,7 @@ def _summary(result: Replayed, page: Path) -> dict[str, Any]:
         },
         "undescribed": result.undescribed,
         "written": {narration.telling.branch: narration.written for narration in result.narrations},
+        "held": sum(narration.held for narration in result.narrations),
         "failures": result.failures,
         "site": str(page),
     }
@@ -89,4 +90,7 @@ def _show(result: Replayed, live: str, page: Path) -> None:
         branch = narration.telling.branch
         hint = "" if branch == live else f" Read them with `watchbook entries --branch {branch}`."
         click.echo(f"Entries written on {branch}: {len(narration.written)}.{hint}")
+        if narration.held:
+            option = "" if branch == live else f" --branch {branch}"
+            click.echo(f"Held after failing their check: {narration.held}. See `watchbook held{option}`.")
     click.echo(f"Open {page.as_uri()}")

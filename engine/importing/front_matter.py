@@ -19,7 +19,7 @@ class _TextLoader(yaml.SafeLoader):
     yaml_implicit_resolvers = {}
 
 
-_TextLoader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile("^(~|null|)$"), ["~", "n", ""])  # type: ignore[no-untyped-call]
+_TextLoader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile("^(~|null|)$"), ["~", "n", ""])
 
 
 class FrontMatter:

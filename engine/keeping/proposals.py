@@ -19,7 +19,7 @@ from events.projections.keeping import KEEPING_DONE
 from events.story import Story
 
 TEXT_LENGTH = 200
-_MOST_OF_A_KIND = 50
+MOST_OF_A_KIND = 50
 _NOTHING = {"", "none", "nothing", "n a", "null", "no"}
 
 Judge = Callable[[Any], Payload]
@@ -59,18 +59,18 @@ class Turn:
 
     def judge(self, answer: Mapping[str, Any], judges: Mapping[str, Judge]) -> Iterator[NewEvent]:
         """Lazy: the caller appends each event, under the lock, before the next proposal meets the state."""
-        for kind in [*judges, *(kind for kind in list(answer)[:_MOST_OF_A_KIND] if kind not in judges)]:
+        for kind in [*judges, *(kind for kind in list(answer)[:MOST_OF_A_KIND] if kind not in judges)]:
             given = answer.get(kind) or []
             proposals = given if isinstance(given, list) else [given]
-            for proposal in proposals[:_MOST_OF_A_KIND]:
+            for proposal in proposals[:MOST_OF_A_KIND]:
                 try:
                     if kind not in judges:
                         raise Refused("A keeper cannot change this.")
                     yield self.event(judges[kind](proposal))
                 except Refused as refusal:
                     yield self._dropped(kind, proposal, str(refusal))
-            if rest := proposals[_MOST_OF_A_KIND:]:
-                yield self._dropped(kind, rest, f"There are more than {_MOST_OF_A_KIND} of this kind.")
+            if rest := proposals[MOST_OF_A_KIND:]:
+                yield self._dropped(kind, rest, f"There are more than {MOST_OF_A_KIND} of this kind.")
         yield self.done()
 
     def _dropped(self, kind: str, proposal: Any, reason: str) -> NewEvent:

@@ -1,4 +1,4 @@
-"""Holds a sighting to what the description says. The vision model never sees the roster, so this is a fair test."""
+"""Holds sightings and notes to what a description says. The vision model never sees the roster."""
 
 from collections.abc import Sequence
 
@@ -23,3 +23,10 @@ def look_alikes(subject: Subject, description: str, others: Sequence[Subject]) -
     """The others that fit all that the description says of this one: the other black hen, say."""
     own = fits(subject, description)
     return [other for other in others if other.id != subject.id and fits(other, description) >= own]
+
+
+def says_more_from(note: str, description: str, subjects: Sequence[Subject]) -> bool:
+    """Whether the note shares a word with the description, beyond who is in it: "limps" for "limping"."""
+    known = _features(" ".join(f"{subject.looks} {subject.label}" for subject in subjects))
+    noted, seen = ({word[:4] for word in _features(text) - known} for text in (note, description))
+    return bool(noted & seen)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
 from typing import Any, get_args
@@ -30,6 +30,7 @@ from engine.models.interface import Message, Request
 from engine.models.recording import Caller
 from engine.settings import Settings
 from engine.telling import Telling
+from events.claims import supported_text
 from events.errors import WatchbookError
 from events.event import NewEvent
 from events.journal import Entry
@@ -48,6 +49,7 @@ def review(caller: Caller, telling: Telling, entry: Entry) -> Iterable[NewEvent]
     turn = Turn(caller, entry)
     if turn.is_overtaken:
         return [turn.done()]
+    entry = replace(entry, text=supported_text(turn.story.log, entry.position, entry.text))
     state = state_of(turn.story, caller.diary.zone, entry.time)
     items = labelled_items(state)
     unnamed = [subject.label for subject in state.subjects if not subject.name and not subject.gone]

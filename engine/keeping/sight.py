@@ -1,10 +1,15 @@
 """Asks who is in each photo, and what that shows of them. The entry's prose is no evidence, and is not shown."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, get_args
 
+from engine.checking.evidence import frame_sources
+from engine.checking.review import Reviewer
+from engine.checking.verdicts import Evidence, Source
 from engine.keeping.proposals import (
+    MOST_OF_A_KIND,
     TEXT_LENGTH,
     Refused,
     Turn,
@@ -18,10 +23,11 @@ from engine.keeping.proposals import (
     text_of,
     text_up_to,
 )
-from engine.keeping.recognition import fits, look_alikes
+from engine.keeping.recognition import fits, look_alikes, says_more_from
 from engine.models.asking import ask, request_tokens
 from engine.models.interface import Message, Request
 from engine.models.recording import Caller
+from engine.sentences import split_sentences
 from engine.telling import Telling
 from engine.writing.briefing import Briefing, brief
 from events.event import NewEvent
@@ -51,8 +57,23 @@ def sight(caller: Caller, telling: Telling, entry: Entry) -> Iterable[NewEvent]:
     room = caller.model.abilities.context_tokens
     briefing = brief(frames, telling.clock, lambda briefing: request_tokens(request_for(briefing)) <= room)
     answer = ask(caller, request_for(briefing), read_proposals)
-    judges = _Judges(turn, subjects, briefing, telling.settings.keeper.max_notes)
+    doubts = _doubts(Reviewer(caller, telling), answer.get("notes"), subjects, briefing)
+    judges = _Judges(turn, subjects, briefing, telling.settings.keeper.max_notes, doubts)
     return turn.judge(answer, {"sightings": judges.sighting, "notes": judges.note})
+
+
+def _doubts(reviewer: Reviewer, notes: Any, subjects: list[Subject], briefing: Briefing) -> dict[str, str]:
+    """The fault of each note that its photo's description does not support. Found before the lock is taken."""
+    zone, doubts = reviewer.writer.diary.zone, {}
+    roll = Source("context", 0, " ".join(f"{subject.label} is a {subject.looks}." for subject in subjects))
+    for note in (notes if isinstance(notes, list) else [notes])[:MOST_OF_A_KIND]:
+        with suppress(Refused):
+            fields = fields_of(note)
+            if frame := briefing.frame_named(fields.get("photo")):
+                evidence = Evidence(frame.time.astimezone(zone), (*frame_sources([frame], zone), roll))
+                verdicts, _ = reviewer.judge(split_sentences(text := text_of(fields.get("text"))), evidence)
+                doubts |= {text: verdict.fault for verdict in verdicts if verdict.kind == "unsupported"}
+    return doubts
 
 
 def _schema(subjects: list[Subject], photos: int, most: int) -> dict[str, Any]:
@@ -69,6 +90,7 @@ class _Judges:
     subjects: list[Subject]
     briefing: Briefing
     max_notes: int
+    doubts: dict[str, str]
 
     def sighting(self, proposal: Any) -> SubjectSighted:
         fields = fields_of(proposal)
@@ -95,6 +117,10 @@ class _Judges:
             raise Refused("Later entries have been written since.")
         if not any(seen.sure and id in seen.subjects for seen in sightings(self.turn.story, frame.id)):
             raise Refused("The subject was not surely seen in that photo.")
+        if text in self.doubts:
+            raise Refused(f"The photo's description does not support it: {self.doubts[text]}")
+        if not says_more_from(text, frame.description, self.subjects):
+            raise Refused("It has nothing in common with the photo's description.")
         (notes,) = [subject.notes_on(kind) for subject in roster(self.turn.story) if subject.id == id]
         if any(says_the_same(text, note.text) for note in notes):
             raise Refused("It is already noted.")

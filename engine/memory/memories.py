@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from engine.sentences import shorten, split_sentences, words
+from events.claims import supported_text
 from events.journal import Entry, Frame, frames_of
 from events.projections.entries import MEMORIES
 from events.story import Story
@@ -31,7 +32,8 @@ def memory_of(story: Story, entry: Entry) -> Memory:
         time=entry.time,
         title=entry.title,
         seen=gist(frames_of(story, entry.number)),
-        said=summary.get("said") or shorten(entry.text, SUMMARY_LENGTH),
+        said=summary.get("said")
+        or shorten(supported_text(story.log, entry.position, entry.text), SUMMARY_LENGTH),
         tone=summary.get("tone") or entry.mood or "",
     )
 

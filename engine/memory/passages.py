@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from engine.sentences import split_sentences
+from events.claims import supported_text
 from events.journal import STANDING, frames_of
 from events.log import Log
 from events.story import Story
@@ -31,7 +32,10 @@ def passages_of(log: Log, revision: int) -> list[Passage]:
     frames = frames_of(Story(log, row["branch"], up_to=revision), row["id"])
     found = [
         *((text, True) for text in _sentences(frame.description for frame in frames)),
-        *((text, False) for text in _sentences([row["title"] or "", row["text"] or ""])),
+        *(
+            (text, False)
+            for text in _sentences([row["title"] or "", supported_text(log, revision, row["text"] or "")])
+        ),
     ]
     return [
         Passage(revision * PER_ENTRY + place, text, seen)

@@ -1,5 +1,7 @@
 """Has a cheap model distil an entry into 200 to 400 characters."""
 
+from dataclasses import replace
+
 from engine.memory.memories import SUMMARY_LENGTH
 from engine.models.asking import ask
 from engine.models.interface import Message, Request
@@ -7,6 +9,7 @@ from engine.models.recording import Caller
 from engine.models.replies import read_prose
 from engine.sentences import shorten, split_sentences
 from engine.telling import Telling
+from events.claims import supported_text
 from events.event import NewEvent
 from events.journal import Entry
 from events.payloads.telling import MemorySummarised
@@ -16,6 +19,7 @@ _TOKENS = 110
 
 
 def summarise(caller: Caller, telling: Telling, entry: Entry) -> list[NewEvent]:
+    entry = replace(entry, text=supported_text(caller.diary.log, entry.position, entry.text) or entry.title)
     prompt = telling.render("summary.j2", entry=entry)
     said = ask(caller, Request((Message("user", prompt),), _TOKENS), read_prose)
     memory = MemorySummarised(entry=entry.position, said=fit_summary(said, entry.text), tone=entry.mood or "")

@@ -1,6 +1,6 @@
 """Asks until a reply is usable, a bounded number of times, and records the jobs that failed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -58,7 +58,7 @@ def afresh(request: Request, rounds: int) -> Request:
     return replace(request, seed=request.seed + 100 * rounds, temperature=max(request.temperature, 0.5))
 
 
-def record_failure(caller: Caller, job: str, error: Exception) -> None:
+def record_failure(caller: Caller, job: str, error: Exception, about: Sequence[int] = ()) -> None:
     diary = caller.diary
     failure = StepFailed(
         step=caller.purpose,
@@ -67,4 +67,4 @@ def record_failure(caller: Caller, job: str, error: Exception) -> None:
         reason=diary.redact(str(error)),
         answered=isinstance(error, BadReply),
     )
-    diary.log.append(NewEvent(failure, diary.now(), causes=caller.calls))
+    diary.log.append(NewEvent(failure, diary.now(), causes=[*about, *caller.calls]))

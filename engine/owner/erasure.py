@@ -12,6 +12,7 @@ from engine import prompts
 from engine.diary import Diary
 from engine.sentences import split_sentences
 from engine.settings_file import FILE_NAME
+from events.claims import causes_of
 from events.errors import WatchbookError
 from events.event import NewEvent
 from events.log import Log, Row
@@ -56,7 +57,9 @@ def _erase(log: Log) -> Erasure:
     withdrawn = _withdrawn_events(log)
     doomed = _texts_of(row for row in log.rows() if row["position"] in withdrawn)
     doomed |= _replies_behind(log, withdrawn)
-    quotes = _quotes_of(log, doomed)
+    thumbnails = _thumbnails(log)
+    quotes = _quotes_of(log, doomed - thumbnails)
+    doomed |= thumbnails
     quoting = {
         digest
         for digest, body in log.db.execute("SELECT hash, body FROM texts WHERE body IS NOT NULL")
@@ -67,7 +70,7 @@ def _erase(log: Log) -> Erasure:
         texts = _texts_of([row])
         if row["type"] in _QUOTING_TYPES:
             doomed |= texts & quoting
-        elif row["position"] not in withdrawn:
+        elif row["position"] not in withdrawn and row["type"] != "footage.scanned":
             kept |= texts
             still_quoted += [row["position"]] if texts & quoting else []
     erased = sorted(doomed - kept)
@@ -94,7 +97,7 @@ def _withdrawn_events(log: Log) -> set[int]:
     """The withdrawn entries and frames, and every event that is about one."""
     entries = {row["id"] for row in log.query("SELECT id FROM withdrawn_entries")}
     frames = {row["id"] for row in log.query("SELECT id FROM frames WHERE withdrawn")}
-    found = entries | frames
+    found = entries | frames | set(causes_of(log, sorted(entries), "draft.checked"))
     for row in log.rows():
         fields = json.loads(row["payload"])
         about = [fields.get("frame"), *(fields["frames"] if row["type"] == "description.corrected" else [])]
@@ -106,6 +109,16 @@ def _withdrawn_events(log: Log) -> set[int]:
         ):
             found.add(row["position"])
     return found
+
+
+def _thumbnails(log: Log) -> set[str]:
+    """The signatures of withdrawn frames, and those with which their files ended."""
+    rows = log.query(
+        """SELECT payload FROM events WHERE position IN (SELECT id FROM frames WHERE withdrawn)
+           UNION SELECT json_extract(payload, '$.ending') FROM events
+           WHERE position IN (SELECT footage FROM frames WHERE withdrawn)"""
+    )
+    return _texts_of(row for row in rows if row["payload"])
 
 
 def _replies_behind(log: Log, withdrawn: set[int]) -> set[str]:

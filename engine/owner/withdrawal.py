@@ -7,7 +7,7 @@ from engine.publishing import refresh_site
 from events.event import NewEvent
 from events.journal import entry_numbered
 from events.payloads.owner import EntryWithdrawn, FrameWithdrawn
-from events.projections.entries import ENTRIES
+from events.projections.entries import ENTRIES, HELD
 from events.story import Story
 
 
@@ -28,12 +28,12 @@ def withdraw_entry(diary: Diary, branch: str | None, number: int, *, delete: boo
     with log.transaction():
         story = Story(log, branch)
         entry = entry_numbered(story, number)
-        revisions = [row["position"] for row in story.versions(ENTRIES, number)]
+        revisions = [row["position"] for table in (ENTRIES, HELD) for row in story.versions(table, number)]
         if not entry.model:  # forks carry copies of an imported entry
             copies = log.query("SELECT position FROM entries WHERE id = ? AND model IS NULL", number)
             revisions = [row["position"] for row in copies]
         deleted = [entry.image] if delete and entry.image and not entry.photo else []
-        withdrawn = EntryWithdrawn(revisions=revisions, deleted=deleted)
+        withdrawn = EntryWithdrawn(revisions=sorted(set(revisions)), deleted=deleted)
         log.append(NewEvent(withdrawn, diary.now(), causes=revisions))
         if delete and entry.photo:
             _withdraw_frames(diary, entry.photo.id, delete)

@@ -9,7 +9,7 @@ from engine.sentences import split_sentences, words
 RECENT = 12
 _PHRASE_WORDS = 4
 _MOST_NAMED = 4
-_SMALL_WORDS = frozenset(
+SMALL_WORDS = frozenset(
     words(
         "a an the and or but of in on at to for from with by as is was are were be been it its it's that this "
         "there i i'm my me we he she they his her their has have had not no so if up out into what who one"
@@ -61,13 +61,13 @@ def _edges(texts: list[Words]) -> list[Words]:
             edge
             for edge, count in counts.most_common()
             if count >= needed
-            and not (length == 1 and edge[0] in _SMALL_WORDS)
+            and not (length == 1 and edge[0] in SMALL_WORDS)
             and not any(edge[: len(shorter)] == shorter for shorter in found)
         ]
     return found
 
 
-def _runs(text: str) -> list[Words]:
+def word_runs(text: str) -> list[Words]:
     sentences = [words(sentence) for sentence in split_sentences(text)]
     return [
         tuple(sentence[at : at + _PHRASE_WORDS])
@@ -77,8 +77,8 @@ def _runs(text: str) -> list[Words]:
 
 
 def _stock_phrases(recent: Sequence[str], facts: str) -> list[str]:
-    counts = Counter(run for text in recent for run in dict.fromkeys(_runs(text)))
-    given = set(words(facts)) | _SMALL_WORDS
+    counts = Counter(run for text in recent for run in dict.fromkeys(word_runs(text)))
+    given = set(words(facts)) | SMALL_WORDS
     phrases: list[Words] = []
     for run, count in counts.most_common():
         if count < max(3, len(recent) // 4):

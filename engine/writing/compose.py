@@ -1,9 +1,14 @@
-"""Has the writer draft one entry. It appends only the record of its model calls."""
+"""Has the writer draft one entry, checks it, and sends it back once. It appends only its model calls."""
 
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from engine.memory.tools import MemoryTools, memory_line
+from engine.checking.editing import Edited, edit, kept_share
+from engine.checking.evidence import gather
+from engine.checking.review import Review, Reviewer
+from engine.checking.verdicts import Evidence
+from engine.memory.tools import TOOLS, MemoryTools, memory_line
 from engine.models.asking import afresh, record_failure
 from engine.models.errors import ModelError, RequestTooLarge
 from engine.models.interface import Request
@@ -14,16 +19,30 @@ from engine.writing.conversation import Toolbox, converse, without_tools
 from engine.writing.material import Material
 from engine.writing.prompt import Prompt, assemble, retrieve
 from engine.writing.prose import Draft, read_draft
+from events.payloads.calls import ModelCalled
 from events.story import Story
 
 _SHARES_OF_CONTEXT = (1, 0.5, 0.25)
 
 
 @dataclass(frozen=True)
+class Attempt:
+    review: Review
+    repeated: list[str]
+    seconds: float  # spent checking
+
+
+@dataclass(frozen=True)
 class Composition:
-    draft: Draft
+    attempts: list[Attempt]
+    best: Review
+    edited: Edited
     prompt: Prompt
     recalled: list[int]
+
+    @property
+    def draft(self) -> Draft:
+        return self.edited.draft if self.best.faults else self.best.draft
 
 
 def compose(
@@ -37,55 +56,99 @@ def compose(
     for share in _SHARES_OF_CONTEXT:
         prompt = assemble(caller.diary, telling, story, material, caller.model.abilities, share)
         try:
-            return _drafted(caller, telling, material, prompt, outside, failed_rounds)
+            return _Desk(caller, telling, story, material, prompt).compose(outside, failed_rounds)
         except RequestTooLarge:
             if share == _SHARES_OF_CONTEXT[-1]:
                 raise
     raise AssertionError("unreachable")
 
 
-def _drafted(
-    caller: Caller,
-    telling: Telling,
-    material: Material,
-    prompt: Prompt,
-    outside: Sequence[Toolbox],
-    rounds: int,
-) -> Composition:
-    writing = telling.settings.writing
-    memory = MemoryTools(prompt.recall)
-    memory.shown.update(handed.entry for handed in prompt.memories)
+@dataclass
+class _Desk:
+    caller: Caller
+    telling: Telling
+    story: Story
+    material: Material
+    prompt: Prompt
+    found: list[str] = field(default_factory=list)
 
-    def retrieved_instead() -> str:
-        memories = retrieve(prompt.recall, material, writing.retrieved, prompt.memories)
-        memory.shown.update(found.entry for found in memories)
-        return "\n".join(memory_line(found, caller.diary.zone) for found in memories)
+    def __post_init__(self) -> None:
+        self.memory = MemoryTools(self.prompt.recall)
+        self.memory.shown.update(handed.entry for handed in self.prompt.memories)
+        self.reviewer = Reviewer(self.caller, self.telling)
 
-    request = afresh(prompt.request, rounds)
-    if telling.settings.variety.in_force().polish:
-        request = _polished(caller, telling, material, prompt, request)
-    toolboxes = [memory, *outside] if prompt.uses_tools else []
-    found: list[str] = []
-    draft = converse(caller, request, toolboxes, read_draft, writing.tool_rounds, retrieved_instead, found)
-    if repeated := prompt.habits.repeated_in(draft.text):
-        again = without_tools(request, found, telling.render("redraft.j2", repeated=repeated))
+    def compose(self, outside: Sequence[Toolbox], failed_rounds: int) -> Composition:
+        request = afresh(self.prompt.request, failed_rounds)
+        if self.telling.settings.variety.in_force().polish:
+            request = self._polished(request)
+        toolboxes = [self.memory, *outside] if self.prompt.uses_tools else []
+        rounds = self.telling.settings.writing.tool_rounds
+        draft = converse(self.caller, request, toolboxes, read_draft, rounds, self._retrieved, self.found)
+        evidence = self._evidence()
+        attempts = [first := self._checked(draft, evidence)]
+        if (first.review.faults or first.repeated) and (second := self._redrafted(request, first)):
+            attempts.append(self._checked(second, evidence))
+        best = max(reversed(attempts), key=_merit).review
+        return Composition(attempts, best, edit(best), self.prompt, sorted(self.memory.shown))
+
+    def _checked(self, draft: Draft, evidence: Evidence) -> Attempt:
+        started = time.monotonic()
+        review = self.reviewer.review(draft, evidence)
+        return Attempt(review, self.prompt.habits.repeated_in(draft.text), time.monotonic() - started)
+
+    def _redrafted(self, request: Request, first: Attempt) -> Draft | None:
+        note = self.telling.render("redraft.j2", faults=first.review.faults, repeated=first.repeated)
+        again = replace(without_tools(request, self.found, note), seed=request.seed + 7)
         try:
-            second = read_draft(caller.call(replace(again, seed=again.seed + 7)))
-            draft = min(second, draft, key=lambda each: len(prompt.habits.repeated_in(each.text)))
+            return read_draft(self.caller.call(again))
         except ModelError as error:
-            record_failure(caller, f"redraft:{telling.branch}:{material.context.position}", error)
-    return Composition(draft, prompt, sorted(memory.shown))
+            record_failure(
+                self.caller, f"redraft:{self.telling.branch}:{self.material.context.position}", error
+            )
+            return None
+
+    def _evidence(self) -> Evidence:
+        log, calls = self.caller.diary.log, self.caller.calls
+        replies = {position: log.get(position, ModelCalled).payload.reply for position in calls}
+        # Memories are left to `gather`, which keeps what was seen apart from what was said.
+        of_memory = ("Entry ", *(f"{tool.name} " for tool in TOOLS))
+        given = [
+            *self.prompt.given,
+            *(
+                (calls[-1], result.partition("\n")[2])
+                for result in self.found
+                if not result.startswith(of_memory)
+            ),
+            *((position, reply.web_results) for position, reply in replies.items() if reply),
+        ]
+        return gather(self.story, self.caller.diary.zone, self.material, self.memory.shown, given)
+
+    def _retrieved(self) -> str:
+        count = self.telling.settings.writing.retrieved if self.prompt.uses_tools else 0
+        memories = retrieve(self.prompt.recall, self.material, count, self.prompt.memories)
+        self.memory.shown.update(found.entry for found in memories)
+        return "\n".join(memory_line(found, self.caller.diary.zone) for found in memories)
+
+    def _polished(self, request: Request) -> Request:
+        diary = self.caller.diary
+        polisher = Caller(diary, self.telling.summariser, "polish", self.caller.branch)
+        facts = [
+            self.material.context.payload.text,
+            *(text for _, text in self.prompt.given),
+            *(scene.description for scene in self.prompt.briefing.scenes),
+            *(memory_line(memory, diary.zone) for memory in self.prompt.memories),
+        ]
+        request = polish(polisher, self.telling, request, facts)
+        self.caller.calls += polisher.calls
+        return request
 
 
-def _polished(
-    caller: Caller, telling: Telling, material: Material, prompt: Prompt, request: Request
-) -> Request:
-    polisher = Caller(caller.diary, telling.summariser, "polish", caller.branch)
-    facts = [
-        material.context.payload.text,
-        *(scene.description for scene in prompt.briefing.scenes),
-        *(memory_line(memory, caller.diary.zone) for memory in prompt.memories),
-    ]
-    request = polish(polisher, telling, request, facts)
-    caller.calls += polisher.calls
-    return request
+def _merit(attempt: Attempt) -> tuple[bool, bool, float, int]:
+    """A draft that the checker never saw must not win by having no faults found."""
+    review = attempt.review
+    return (
+        review.checked != "unchecked",
+        edit(review).stands,
+        round(kept_share(review), 1),
+        -len(attempt.repeated),
+    )

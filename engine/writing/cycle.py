@@ -15,10 +15,10 @@ from engine.writing.blocks import Interval
 from engine.writing.compose import compose
 from engine.writing.conversation import Toolbox
 from engine.writing.material import Material, entry_covering
+from engine.writing.record import draft_payloads, entry_payload
 from engine.writing.reflect import reflect
 from events.event import NewEvent
-from events.journal import Entry, entries, number_for
-from events.payloads.telling import EntryWritten, ToldFrame
+from events.journal import Entry, as_entry, entries, held_entries, number_for
 from events.projection import Table
 from events.projections.entries import MEMORIES, REFLECTIONS
 from events.projections.keeping import KEEPING_DONE
@@ -28,16 +28,17 @@ from events.times import stamp
 Step = Callable[[Caller, Telling, Entry], Iterable[NewEvent]]
 
 
-def write_entry(diary: Diary, telling: Telling, material: Material, outside: Sequence[Toolbox] = ()) -> None:
-    """Raises ModelError, having recorded it, if no entry could be had."""
+def write_entry(diary: Diary, telling: Telling, material: Material, outside: Sequence[Toolbox] = ()) -> bool:
+    """False if the entry is held. Raises ModelError, having recorded it, if no draft could be had."""
     log, interval = diary.log, material.interval
     story = Story(log, telling.branch)
     earlier = entry_covering(story, interval)
     revision = earlier["revision"] + 1 if earlier else 1
     job = f"entry:{telling.branch}:{stamp(interval.start)}:{stamp(interval.end)}:{revision}"
+    holds = len(log.query("SELECT 1 FROM events WHERE key > ? AND key < ?", f"{job}:held:", f"{job}:held;"))
     caller = Caller(diary, telling.writer, "write", telling.branch)
     try:
-        composed = compose(caller, telling, story, material, outside, failed_rounds(log, job))
+        composed = compose(caller, telling, story, material, outside, failed_rounds(log, job) + holds)
     except ModelError as error:
         record_failure(caller, job, error)
         raise
@@ -48,23 +49,18 @@ def write_entry(diary: Diary, telling: Telling, material: Material, outside: Seq
         telling.position,
         *caller.calls,
     ]
+    key = job if composed.edited.stands else f"{job}:held:{holds + 1}"
     with log.transaction():
-        written = EntryWritten(
-            number=number_for(log, interval.start, interval.end),
-            revision=revision,
-            start=interval.start,
-            end=interval.end,
-            title=composed.draft.title,
-            text=composed.draft.text,
-            trigger=material.trigger,
-            model=telling.writer,
-            frames=[ToldFrame(frame=frame.id, description=frame.description_id) for frame in material.frames],
-            photo=composed.prompt.briefing.best_photo.id,
-            context=material.context.position,
-            telling=telling.position,
-            recalled=composed.recalled,
+        for draft in draft_payloads(composed, telling):
+            checked = NewEvent(
+                draft, material.moment, f"draft:{draft.attempt}:{key}", telling.branch, caller.calls
+            )
+            causes.append(log.append(checked).position)
+        entry = entry_payload(
+            composed, telling, material, number_for(log, interval.start, interval.end), revision
         )
-        log.append(NewEvent(written, material.moment, job, telling.branch, causes))
+        log.append(NewEvent(entry, material.moment, key, telling.branch, causes))
+    return composed.edited.stands
 
 
 def finish_entry(diary: Diary, telling: Telling, interval: Interval) -> None:
@@ -82,9 +78,12 @@ def finish_entry(diary: Diary, telling: Telling, interval: Interval) -> None:
         ]
     for name, table, model, step in steps:
         entry = standing_entry(story, interval)  # read afresh, for the mood
-        if entry is None:
-            return
-        if not story.row(table, f"{name}:{entry.position}" if table is KEEPING_DONE else entry.position):
+        if name == "sight":  # it rests on descriptions alone, so a held entry does not make a hen go missing
+            held = held_entries(story, '"end" = ? AND start = ?', interval.end, interval.start)
+            entry = as_entry(story, held[0]) if held else entry
+        if entry and not story.row(
+            table, f"{name}:{entry.position}" if table is KEEPING_DONE else entry.position
+        ):
             _attempt(Caller(diary, model, name, telling.branch), step, telling, entry)
 
 
@@ -99,7 +98,7 @@ def _attempt(caller: Caller, step: Step, telling: Telling, entry: Entry) -> None
     try:
         events = step(caller, telling, entry)
     except ModelError as error:
-        record_failure(caller, job, error)
+        record_failure(caller, job, error, about=[entry.position])
         caller.diary.report.warn(
             f"Entry {entry.number} stands, but its {caller.purpose} step failed. {error}"
         )

@@ -8,8 +8,8 @@ from engine.diary import Diary
 from engine.telling import Telling
 from engine.writing.blocks import Interval
 from events.event import Event
-from events.journal import Entry, Frame, described_frames, frames_of
-from events.log import Row
+from events.journal import Entry, Frame, described_frames, frames_described_by
+from events.log import Log, Row
 from events.payload import text_hash
 from events.payloads.telling import ContextRecorded, EntryWritten
 from events.projections.entries import ENTRIES, TOLD
@@ -66,6 +66,10 @@ def untold_material(diary: Diary, telling: Telling, interval: Interval) -> Mater
 
 def material_of(story: Story, entry: Entry) -> Material:
     """What an entry was written from, out of the log alone."""
-    written = story.log.get(entry.position, EntryWritten).payload
-    context = story.log.get(written.context, ContextRecorded)
-    return Material(Interval(entry.start, entry.end), frames_of(story, entry.number), context, entry.trigger)
+    return material_of_event(story.log, story.log.get(entry.position, EntryWritten).payload)
+
+
+def material_of_event(log: Log, written: EntryWritten) -> Material:
+    frames = frames_described_by(log, {told.frame: told.description for told in written.frames})
+    context = log.get(written.context, ContextRecorded)
+    return Material(Interval(written.start, written.end), frames, context, written.trigger)

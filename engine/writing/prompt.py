@@ -32,6 +32,7 @@ class Prompt:
     request: Request
     briefing: Briefing
     memories: list[Memory]
+    given: list[tuple[int, str]]  # the notes, persona and state, each with its event's position
     recall: Recall
     habits: Habits
     uses_tools: bool
@@ -53,10 +54,12 @@ def assemble(
     # The web knows only today, which would be the future to old footage.
     is_fresh = diary.now() - material.moment < _FRESH
     searches = writing.web_search and abilities.web_search and is_fresh
+    state = _state(diary, telling, story, material, int(abilities.context_tokens * share))
+    notes = _notes(telling, story.until(material.moment), past)
     variables = {
         "context": material.context.payload.text,
-        "state": _state(diary, telling, story, material, int(abilities.context_tokens * share)),
-        "notes": _notes(telling, story.until(material.moment), past),
+        "state": state,
+        "notes": [text for _, text in notes],
         "variety": draw_for(telling, past, material),
         "habits": habits,
         "boredom": band_of(diary.log, [frame.id for frame in material.frames], material.context.position),
@@ -90,7 +93,14 @@ def assemble(
         lambda cut: request_tokens(request_for(cut)) <= room,
         terse=abilities.is_small,
     )
-    return Prompt(request_for(briefing), briefing, memories, recall, habits, uses_tools)
+    narrator, place = telling.settings.narrator, telling.settings.place.name
+    self_knowledge = [
+        narrator.name and f"My name is {narrator.name}.",
+        narrator.persona,
+        place and f"This is {place}.",
+    ]
+    given = [*notes, (telling.position, " ".join(filter(None, self_knowledge))), (telling.position, state)]
+    return Prompt(request_for(briefing), briefing, memories, given, recall, habits, uses_tools)
 
 
 def retrieve(recall: Recall, material: Material, count: int, besides: list[Memory]) -> list[Memory]:
@@ -113,7 +123,7 @@ def _state(diary: Diary, telling: Telling, story: Story, material: Material, roo
     return state_in_words(telling, state_of(story, diary.zone, material.moment), room)
 
 
-def _notes(telling: Telling, now: Story, past: Story) -> list[str]:
+def _notes(telling: Telling, now: Story, past: Story) -> list[tuple[int, str]]:
     """Those left since the last entry, however long ago that was, and any others of the past week."""
     last = past.rows(ENTRIES, columns="story_time", order="story_time DESC", limit=1)
     since = min(last[0]["story_time"], stamp(now.at - _NOTE_LIFE)) if last else ""
@@ -121,17 +131,14 @@ def _notes(telling: Telling, now: Story, past: Story) -> list[str]:
         NOTES,
         "story_time >= ? AND NOT EXISTS (SELECT 1 FROM frames f WHERE f.id = v.frame AND withdrawn)",
         since,
-        columns="text, (SELECT time FROM frames f WHERE f.id = v.frame) AS corrects",
+        columns="position, text, (SELECT time FROM frames f WHERE f.id = v.frame) AS corrects",
         order="story_time DESC, position DESC",
         limit=_MAX_NOTES,
     )
-    notes = []
-    for row in reversed(rows):
+    for row in rows:
         if row["corrects"]:
             when = datetime.fromisoformat(row["corrects"])
-            notes.append(
+            row["text"] = (
                 f"What the camera really saw on {telling.date(when)} at {telling.clock(when)}: {row['text']}"
             )
-        elif row["text"]:
-            notes.append(row["text"])
-    return notes
+    return [(row["position"], row["text"]) for row in reversed(rows) if row["text"]]

@@ -12,6 +12,7 @@ MAX_PARAGRAPHS = 4
 _MIN_WORDS = 6
 _MIN_UNSPACED = 24  # characters, for languages that put no space between words
 _TITLE_LENGTH = 90
+_MOST_ECHOED = 25  # words
 _LABEL = re.compile(r"^[#*_\s]{0,8}(?:title|heading)[*_\s]{0,4}[:：]", re.IGNORECASE)
 _PREAMBLE = re.compile(r"(?:sure|certainly|okay|here(?:['’]s| is))\b.{0,120}:", re.IGNORECASE)
 _FILLER = re.compile(r"[-*_=#\s]*(?:(?:diary |journal )?entry:?|dear diary,?|title:)?[*_\s]*", re.IGNORECASE)
@@ -33,6 +34,12 @@ def read_draft(reply: Reply) -> Draft:
     lines = "\n".join(lines).strip().split("\n")
     if _PREAMBLE.fullmatch(lines[0]):
         lines = "\n".join(lines[1:]).strip().split("\n")
+    # Small models echo the date line before the title, and go on to a second entry.
+    titled = [at for at, line in enumerate(lines) if _LABEL.match(line)]
+    if titled and len(words(" ".join(lines[: titled[0]]))) < _MOST_ECHOED and lines[titled[0] + 1 :]:
+        lines = lines[titled[0] : next(iter(titled[1:]), None)]
+    elif titled and titled[0]:
+        lines = lines[: titled[0]]
     title = _title_in(lines[0], followed=len(lines) > 1)
     body = _EMPHASIS.sub(r"\2", "\n".join(lines[1:] if title else lines)).strip()
     if _LABEL.match(body):  # the title and the entry share a line
@@ -42,7 +49,11 @@ def read_draft(reply: Reply) -> Draft:
         raise BadReply("The reply is a fragment, not an entry.")
     if body.startswith(("{", "<tool_call", "<function")):
         raise BadReply("The reply is data or a tool call, not an entry.")
-    return Draft(title or shorten(split_sentences(body)[0], 60).rstrip("."), "\n\n".join(_paragraphs(body)))
+    return Draft(title or title_from(split_sentences(body)[0]), "\n\n".join(_paragraphs(body)))
+
+
+def title_from(sentence: str) -> str:
+    return shorten(sentence, 60).rstrip(".")
 
 
 def _title_in(line: str, *, followed: bool) -> str:

@@ -12,14 +12,14 @@ class Activity(Record):
 
 
 class Ending(Record):
-    """How a file left the scene, for the next file to carry on from. Pictures are signatures."""
+    """How a file left the scene, for the next file to carry on from. Pictures are signatures: tiny images, as text."""
 
-    last: str
-    scene: str  # At rest, with no subject in it.
+    last: Text
+    scene: Text  # At rest, with no subject in it.
     shown_at: Moment  # When a frame was last kept.
     region: str = ""  # Still open, if any.
     subject: str = ""  # Its latest subject, and the clearest picture of that so far.
-    peak: str = ""
+    peak: Text = ""
     held_for: float = 0.0  # Seconds the subject has stood still.
 
 
@@ -52,7 +52,7 @@ class FrameCaptured(Payload, type="frame.captured"):
     footage: int | None = None
     offset: float = 0.0
     score: float = 0.0  # How clearly it shows something that came: about the share of the frame it fills.
-    signature: str = ""
+    signature: Text = ""
     region: str = ""
     subject: str = ""  # Peaks of one subject, from successive clips, share this.
 

@@ -1,6 +1,7 @@
 """Context, entries and their aftermath. Each occurs at the entry's time."""
 
 from events.payload import Moment, Payload, Record, Text
+from events.payloads.checking import Checked, Claim
 
 
 class ContextRecorded(Payload, type="context.recorded"):
@@ -32,6 +33,12 @@ class EntryWritten(Payload, type="entry.written", on_branch=True):
     context: int
     telling: int
     recalled: list[int] = []  # the numbers of the entries that the writer was shown
+    checked: Checked = "unchecked"
+    claims: list[Claim] = []
+
+
+class EntryHeld(EntryWritten, type="entry.held", on_branch=True):
+    """An entry that failed its check. It is in no journal, memory or site unless the owner accepts it."""
 
 
 class EntryImported(Payload, type="entry.imported", on_branch=True):

@@ -1,5 +1,29 @@
 """The tables projected from the log. Importing a module here registers its tables and handlers."""
 
-from events.projections import branches, budget, calls, descriptions, entries, frames, images, keeping, owner
+from events.projections import (
+    branches,
+    budget,
+    calls,
+    causes,
+    claims,
+    descriptions,
+    entries,
+    frames,
+    images,
+    keeping,
+    owner,
+)
 
-__all__ = ["branches", "budget", "calls", "descriptions", "entries", "frames", "images", "keeping", "owner"]
+__all__ = [
+    "branches",
+    "budget",
+    "calls",
+    "causes",
+    "claims",
+    "descriptions",
+    "entries",
+    "frames",
+    "images",
+    "keeping",
+    "owner",
+]

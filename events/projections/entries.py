@@ -1,6 +1,7 @@
 from events.event import Event
 from events.payloads.telling import (
     ContextRecorded,
+    EntryHeld,
     EntryImported,
     EntryReflected,
     EntryWritten,
@@ -33,10 +34,13 @@ ENTRIES = Table(
         "image": "TEXT",  # an imported entry's photo, which is no frame
         "context": "INTEGER",
         "telling": "INTEGER",
+        "checked": "TEXT",
     },
     indexes=["(story_time)", "(position)", '("end")'],
     versioned=True,
 )
+# The id is the entry's number. A written entry removes it.
+HELD = Table("held", {"id": "INTEGER", "start": "TEXT", "end": "TEXT"}, indexes=['("end")'], versioned=True)
 # Which frames a branch has told. The id is the frame's.
 TOLD = Table(
     "told",
@@ -62,13 +66,25 @@ def _context(tables: Projector, event: Event[ContextRecorded]) -> None:
     )
 
 
+@projects(EntryWritten, EntryHeld)
+def _told(tables: Projector, event: Event[EntryWritten]) -> None:
+    entry = event.payload
+    tables.put(ENTRY_NUMBERS, id=entry.number, start=entry.start, end=entry.end)
+    for told in entry.frames:
+        tables.put_version(TOLD, event, id=told.frame, entry=entry.number, description_id=told.description)
+
+
 @projects(EntryWritten)
 def _written(tables: Projector, event: Event[EntryWritten]) -> None:
     entry = event.payload
-    tables.put(ENTRY_NUMBERS, id=entry.number, start=entry.start, end=entry.end)
     tables.put_version(ENTRIES, event, id=entry.number, **entry.model_dump(include=set(ENTRIES.columns)))
-    for told in entry.frames:
-        tables.put_version(TOLD, event, id=told.frame, entry=entry.number, description_id=told.description)
+    if tables.execute("SELECT 1 FROM held_rows WHERE id = ?", entry.number):
+        tables.put_version(HELD, event, id=entry.number, removed=True)
+
+
+@projects(EntryHeld)
+def _held(tables: Projector, event: Event[EntryHeld]) -> None:
+    tables.put_version(HELD, event, id=event.payload.number, start=event.payload.start, end=event.payload.end)
 
 
 @projects(EntryImported)

@@ -28,7 +28,7 @@ FRAMES = Table(
         "footage": "INTEGER",
         "offset": "REAL",
         "score": "REAL",
-        "signature": "TEXT",
+        "signature": PROSE,
         "region": "TEXT",
         "subject": "TEXT",
         "chosen": "INTEGER",  # NULL until considered

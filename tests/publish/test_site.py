@@ -53,3 +53,16 @@ def test_a_withdrawal_removes_our_files_and_no_others(log):
     build(log)
     left = {path.name for path in (log.folder / "site").rglob("[!.]*")}
     assert left == {"CNAME", "index.html", "style.css"}
+
+
+def test_references_become_links_with_backlinks_and_other_numbers_do_not(log):
+    add_entry(log, hour(0), title="The van")
+    add_entry(log, hour(1), "As in Observation #1, not entry 3 or #99. I am her #1 fan. <b>", title="Again")
+    add_entry(log, hour(2))
+    pages = {path.parent.name: text for path, text in build(log).items()}
+    assert (
+        '<p>As in <a href="../../entries/1/index.html" title="The van">Observation #1</a>, '
+        "not entry 3 or #99. I am her #1 fan. &lt;b&gt;</p>"
+    ) in pages["2"]
+    assert re.search(r'Mentioned later in\s+<a href="../../entries/2/index.html">Again</a>', pages["1"])
+    assert "Mentioned later" not in pages["3"]

@@ -40,7 +40,8 @@ class Call:
         if self.image:
             return "describe"
         if self.schema:
-            return "reflect" if "mood" in self.schema["properties"] else "keep"
+            keys = self.schema["properties"]
+            return "reflect" if "mood" in keys else "check" if "1" in keys else "keep"
         if "Summarise this entry" in self.text:
             return "summary"
         return "write" if self.body["messages"][0]["role"] == "system" else "other"

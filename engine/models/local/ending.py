@@ -9,6 +9,7 @@ LAST_PARAGRAPH_FROM = 0.7
 LAST_SENTENCE_FROM = 0.85
 
 _SENTENCE_WORDS = 5  # a shorter sentence may be repeated on purpose
+_SECOND_TITLE = re.compile(r"(\s*Title:.+?[.!?])\s*\nTitle:", re.DOTALL)
 _NOT_AN_END = r"(?<!\bMr)(?<!\bMs)(?<!\bMrs)(?<!\bDr)(?<!\bSt)(?<!^\d)(?<!^\d\d)"
 _SENTENCE_END = re.compile(
     rf"""{_NOT_AN_END}[.!?…]["'”’)*]*(?=[ \t]*\n|\s+[^\sa-z])|[。！？]""", re.MULTILINE
@@ -17,6 +18,8 @@ _SENTENCE_END = re.compile(
 
 def early_end(text: str, share_used: float) -> str | None:
     """Returns the text to finish with, or None to carry on. Called after every token."""
+    if second := _SECOND_TITLE.match(text):
+        return second[1]
     ends = [match.end() for match in _SENTENCE_END.finditer(text)]
     starts = [0, *ends]
     sentences = [words_in(text[start:end]) for start, end in zip(starts, ends, strict=False)]

@@ -6,7 +6,6 @@ import threading
 from typing import Any
 
 import torch
-import transformers
 from PIL import Image
 
 from engine.models.errors import ModelUnusable, RequestTooLarge
@@ -60,7 +59,11 @@ def generate(loaded: Loaded, profile: Profile, request: Request) -> Reply:
             ended_with = early_end(text(), len(sampler.tokens) / request.max_tokens)
         return ended_with is not None
 
+    # Only the writer's prompts, which open with a system message, are worth keeping.
+    is_writing = request.messages[0].role == "system" and "pixel_values" not in inputs
+    tokens = inputs["input_ids"][0].tolist() if is_writing else []
     with torch.inference_mode():
+        cache = loaded.prefix.cache_for(network.config, tokens, total)
         network.generate(
             **inputs,
             max_new_tokens=request.max_tokens,
@@ -69,10 +72,11 @@ def generate(loaded: Loaded, profile: Profile, request: Request) -> Reply:
             eos_token_id=loaded.end_tokens,
             logits_processor=[sampler],
             stopping_criteria=[is_done],
-            # The default cache copies itself whole for every token.
-            cache=transformers.StaticCache(config=network.config, max_cache_len=total),
+            cache=cache,
             disable_compile=True,
         )
+        if is_writing:
+            loaded.prefix.keep(tokens, cache)
     return Reply(
         text=(text() if ended_with is None else ended_with).strip(),
         finish="length" if ended_with is None else "stop",

@@ -2,7 +2,7 @@
 
 import gc
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +11,7 @@ import transformers
 
 from engine.models.local import int8
 from engine.models.local.hub import best_device, loading
+from engine.models.local.prefix import Prefix
 from engine.models.profile import Profile
 
 log = logging.getLogger(__name__)
@@ -23,6 +24,7 @@ class Loaded:
     network: Any
     tokenizer: Any
     processor: Any | None  # None for a model that takes no images
+    prefix: Prefix = field(default_factory=Prefix)
 
     @cached_property
     def size(self) -> int:

@@ -34,10 +34,11 @@ TRAITS = [
 
 def live_through(coop, day):
     lab, missing = coop.lab, 6 <= day <= 10
+    trait = TRAITS[(day - 1) % 24]
     seen = (
-        "A black hen with a red comb pecks. " + ("" if missing else "A brown hen scratches. ") + f"Day {day}."
+        f"A black hen with a red comb looks {trait}. {'' if missing else 'A brown hen scratches. '}Day {day}."
     )
-    notes = [{"photo": 1, "who": "Ink", "kind": "personality", "text": f"{TRAITS[(day - 1) % 24]} {day}"}]
+    notes = [{"photo": 1, "who": "Ink", "kind": "personality", "text": f"{trait} {day}"}]
     review = {
         3: {"requests": [request("Layer pellets", 7.5)], "plans": ["Watch the feeder."]},
         4: {"requests": [request("a bag of layer pellets", 8)]},

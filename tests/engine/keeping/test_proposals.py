@@ -105,7 +105,12 @@ junk = st.recursive(
     max_leaves=3,
 )
 notes = st.fixed_dictionaries(
-    {"photo": st.just(1), "who": st.just("Rusty"), "kind": st.just("health"), "text": texts}
+    {
+        "photo": st.just(1),
+        "who": st.just("Rusty"),
+        "kind": st.just("health"),
+        "text": texts.map("Sits {}".format),
+    }
 )
 reviews = st.fixed_dictionaries(
     {

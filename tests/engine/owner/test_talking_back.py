@@ -49,7 +49,9 @@ def test_profiles_and_notes_can_be_corrected(coop):
     notes = [
         {"photo": 1, "who": "Rusty", "kind": "health", "text": text} for text in ("Looks ill.", "Has mites.")
     ]
-    coop.cycle("2025-06-02T09:00", "A brown hen.", sure=["Rusty"], sight={"notes": notes})
+    coop.cycle(
+        "2025-06-02T09:00", "A brown hen looks ill, with mites.", sure=["Rusty"], sight={"notes": notes}
+    )
     ill, mites = (note["id"] for note in coop.hen("Rusty")["health_notes"])
     lab.run("correct", "note", ill, "Moulting.")
     lab.run("correct", "note", mites)

@@ -68,3 +68,15 @@ def test_a_summary_is_200_to_400_characters(summary):
     entry = " ".join(f"The hen walked to post number {n} and back again." for n in range(20))
     fitted = fit_summary(summary, entry)
     assert 200 <= len(fitted) <= 400 and fitted.startswith(summary[:4])
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Tuesday, March 4, 2025, 7:40 AM (morning, weekday).\n\nTitle: Boots\n\n{}",
+        "Title: Boots\n\n{}\n\nTitle: Another\n\nThen I began all over again, as if for the first time.",
+    ],
+)
+def test_an_echoed_line_and_a_second_entry_are_dropped(reply):
+    text = "A man in yellow boots dragged a boat to the water."
+    assert read_draft(Reply(reply.format(text))) == Draft("Boots", text)

@@ -97,3 +97,16 @@ def test_the_least_recently_used_model_makes_room(monkeypatch):
     for model in "abac":
         loading.kept_or_loaded(profile_of(f"local:{model}", {}))
     assert list(loading._kept) == ["a", "c"]
+
+
+def test_a_prompt_read_in_part_before_gets_the_same_answer():
+    system = Message("system", "You answer questions about geography, in one short sentence. " * 5)
+    france, japan = (
+        Request((system, Message("user", f"What is the capital of {land}?")), 12)
+        for land in ("France", "Japan")
+    )
+    assert "Paris" in WRITER.complete(france).text
+    prefix = loading.kept_or_loaded(WRITER.profile).prefix
+    warm = prefix.cache_for(loading.kept_or_loaded(WRITER.profile).network.config, prefix.tokens, 200)
+    assert warm.get_seq_length() > 50
+    assert "Tokyo" in WRITER.complete(japan).text

@@ -1,0 +1,73 @@
+"""Checks one draft, and says which of its sentences the diary's strictness will not allow."""
+
+from dataclasses import dataclass, field
+
+from engine.checking.check import check
+from engine.checking.judges import open_judge
+from engine.checking.verdicts import Evidence, Verdict
+from engine.models.asking import record_failure
+from engine.models.errors import ModelError
+from engine.models.recording import Caller
+from engine.models.settings import OFF
+from engine.sentences import split_sentences
+from engine.telling import Telling
+from engine.writing.prose import Draft
+from events.payloads.checking import Checked
+
+
+@dataclass(frozen=True)
+class Review:
+    draft: Draft
+    paragraphs: list[list[Verdict]]
+    title: Verdict
+    checked: Checked
+    strictness: str
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return [verdict for paragraph in self.paragraphs for verdict in paragraph]
+
+    def forbids(self, verdict: Verdict) -> bool:
+        if verdict.kind != "unsupported" or self.strictness == "fiction":
+            return False
+        return verdict.hard or self.strictness == "strict"
+
+    @property
+    def faults(self) -> list[Verdict]:
+        return [verdict for verdict in [self.title, *self.verdicts] if self.forbids(verdict)]
+
+
+@dataclass
+class Reviewer:
+    """Serves one entry. A checker that fails is recorded once, and the rules carry on without it."""
+
+    writer: Caller
+    telling: Telling
+    is_down: bool = field(default=False, init=False)
+
+    def review(self, draft: Draft, evidence: Evidence) -> Review:
+        paragraphs = [split_sentences(paragraph) for paragraph in draft.text.split("\n\n")]
+        verdicts, checked = self.judge([sentence for each in paragraphs for sentence in each], evidence)
+        remaining = iter(verdicts)
+        # A title is no sentence, so only its references and figures can be judged.
+        (title,) = check([draft.title], evidence, None)
+        grouped = [[next(remaining) for _ in paragraph] for paragraph in paragraphs]
+        return Review(draft, grouped, title, checked, self.telling.settings.checking.strictness)
+
+    def judge(self, sentences: list[str], evidence: Evidence) -> tuple[list[Verdict], Checked]:
+        settings = self.telling.settings
+        if settings.checking.strictness == "fiction":
+            return check(sentences, evidence, None), "fiction"
+        if settings.models.checker == OFF:
+            return check(sentences, evidence, None), "rules"
+        if not self.is_down:
+            caller = Caller(self.writer.diary, settings.models.checker, "check", self.writer.branch)
+            try:
+                return check(sentences, evidence, open_judge(caller, self.telling)), "checker"
+            except ModelError as error:
+                self.is_down = True
+                record_failure(caller, "check", error)
+                caller.diary.report.warn(f"The checker failed, so this goes unchecked. {error}")
+            finally:
+                self.writer.calls += caller.calls
+        return check(sentences, evidence, None), "unchecked"

@@ -1,0 +1,85 @@
+from pathlib import Path
+
+import click
+
+from engine.cli.entries import as_record
+from engine.cli.groups import ShowsByDefault
+from engine.cli.keeper_text import when
+from engine.cli.options import NUMBER, branch_option, diary_option, json_option, print_json, print_text
+from engine.cli.why import claim_lines
+from engine.diary import Diary
+from engine.owner import holding
+from engine.owner_files import read_text
+from engine.publishing import refresh_site
+from events.journal import as_entry, held_entries
+from events.story import Story
+
+number_argument = click.argument("number", type=NUMBER)
+
+
+@click.group("held", cls=ShowsByDefault)
+def command() -> None:
+    """Review the entries that wait for you. They are in no journal, memory or site until you accept them."""
+
+
+@command.command("list")
+@branch_option
+@diary_option
+@json_option
+def list_held(branch: str | None, folder: Path, as_json: bool) -> None:
+    """Show each held entry, with the verdict on each sentence."""
+    with Diary.open(folder, read_only=True) as diary, diary.log.snapshot():
+        story = Story(diary.log, branch)
+        held = [(as_entry(story, event), event.payload.claims) for event in held_entries(story)]
+    if as_json:
+        print_json(
+            [
+                as_record(entry, diary.zone) | {"sentences": [claim.model_dump() for claim in claims]}
+                for entry, claims in held
+            ]
+        )
+        return
+    for entry, claims in held:
+        heading = f"{entry.number}. {entry.title} ({when(entry.time, diary.zone)})"
+        print_text("\n".join([heading, *claim_lines(claims), ""]))
+    click.echo("Next: watchbook held accept N, retry N or reject N." if held else "No entry is held.")
+
+
+@command.command()
+@number_argument
+@click.option(
+    "--file",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Publish this text instead. Its first line is the title.",
+)
+@branch_option
+@diary_option
+def accept(number: int, file: Path | None, branch: str | None, folder: Path) -> None:
+    """Publish a held entry. Its unsupported sentences are marked, and never become memory."""
+    with Diary.open(folder) as diary, diary.sole_run():
+        holding.accept(diary, branch, number, read_text(file) if file else None)
+        refresh_site(diary)
+    click.echo(f"Entry {number} is in the journal.")
+
+
+@command.command()
+@number_argument
+@branch_option
+@diary_option
+def retry(number: int, branch: str | None, folder: Path) -> None:
+    """Have it written afresh, with the present model and prompts."""
+    with Diary.open(folder) as diary, diary.sole_run():
+        stands = holding.retry(diary, branch, number)
+        refresh_site(diary)
+    click.echo(f"Entry {number} is in the journal." if stands else f"Entry {number} is held again.")
+
+
+@command.command()
+@number_argument
+@branch_option
+@diary_option
+def reject(number: int, branch: str | None, folder: Path) -> None:
+    """Drop a held entry. Its frames are not told again."""
+    with Diary.open(folder) as diary:
+        holding.reject(diary, branch, number)
+    click.echo(f"Entry {number} is dropped.")

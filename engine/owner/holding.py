@@ -1,0 +1,66 @@
+"""Entries that failed their check, and wait for the owner."""
+
+from engine.diary import Diary
+from engine.models.errors import BadReply
+from engine.models.interface import Reply
+from engine.telling import record_telling, telling_of
+from engine.writing.blocks import Interval
+from engine.writing.cycle import finish_entry, write_entry
+from engine.writing.material import material_of_event
+from engine.writing.prose import read_draft
+from events.errors import WatchbookError
+from events.event import Event, NewEvent
+from events.journal import held_entries
+from events.payloads.owner import EntryWithdrawn
+from events.payloads.telling import EntryHeld, EntryWritten
+from events.story import Story
+
+
+def held_numbered(story: Story, number: int) -> Event[EntryHeld]:
+    for held in held_entries(story):
+        if held.payload.number == number:
+            return held
+    raise WatchbookError(f"No entry {number} is held on {story.branch}. `watchbook held` lists them.")
+
+
+def accept(diary: Diary, branch: str | None, number: int, text: str | None) -> None:
+    """Publishes the held draft, or the owner's own text in its place."""
+    story = Story(diary.log, branch)
+    with diary.log.transaction():
+        held = held_numbered(story, number)
+        fields = held.payload.model_dump()
+        if text is not None:
+            try:
+                draft = read_draft(Reply(text))
+            except BadReply:
+                raise WatchbookError("That text is too short to be an entry.") from None
+            fields |= {"title": draft.title, "text": draft.text, "claims": [], "checked": "owner"}
+        elif not held.payload.text:
+            raise WatchbookError("Every sentence had a failed reference or figure. Give a text with --file.")
+        written = EntryWritten.model_validate(fields)
+        diary.log.append(NewEvent(written, held.occurred_at, None, story.branch, [held.position]))
+    finish_entry(diary, record_telling(diary, telling_of(diary, story.branch)), _interval(held))
+
+
+def retry(diary: Diary, branch: str | None, number: int) -> bool:
+    """Writes it afresh, with the branch's present model and prompts. False if it is held again."""
+    story = Story(diary.log, branch)
+    held, telling = held_numbered(story, number), record_telling(diary, telling_of(diary, story.branch))
+    material = material_of_event(diary.log, held.payload)
+    if not material.frames:
+        raise WatchbookError(f"Every frame of entry {number} has been withdrawn. Reject it.")
+    stands = write_entry(diary, telling, material)
+    finish_entry(diary, telling, _interval(held))
+    return stands
+
+
+def reject(diary: Diary, branch: str | None, number: int) -> None:
+    with diary.log.transaction():
+        held = held_numbered(Story(diary.log, branch), number)
+        diary.log.append(
+            NewEvent(EntryWithdrawn(revisions=[held.position]), diary.now(), causes=[held.position])
+        )
+
+
+def _interval(held: Event[EntryHeld]) -> Interval:
+    return Interval(held.payload.start, held.payload.end)

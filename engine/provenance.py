@@ -1,0 +1,60 @@
+"""Walks from an entry back to all that it was made from. It reads the log alone."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+
+from engine.memory.memories import Memory, memory_of
+from events.claims import calls_for, causes_of, claims_of, drafts_of
+from events.event import Event
+from events.journal import Entry, Frame, as_entry, entries, entry_numbered, frames_of, held_entries
+from events.payloads.calls import ModelCalled
+from events.payloads.checking import Claim, DraftChecked
+from events.payloads.telling import ContextRecorded, EntryWritten
+from events.story import Story
+
+
+@dataclass(frozen=True)
+class Provenance:
+    entry: Entry
+    held: bool
+    claims: list[Claim]
+    frames: list[Frame]
+    context: Event[ContextRecorded] | None
+    memories: list[Memory]
+    drafts: list[DraftChecked]
+    calls: list[Event[ModelCalled]]  # the vision model's too, which all branches share
+
+    @property
+    def cost(self) -> Decimal | None:
+        costs = [call.payload.cost for call in self.calls]
+        return None if None in costs else sum(filter(None, costs), Decimal(0))
+
+
+def provenance_of(story: Story, number: int) -> Provenance:
+    """A held entry comes before a published revision of the same number, as it is the newer."""
+    log = story.log
+    held = [event for event in held_entries(story) if event.payload.number == number]
+    entry = as_entry(story, held[0]) if held else entry_numbered(story, number)
+    if entry.model is None:
+        return Provenance(entry, False, [], [], None, [], [], [])
+    written, frames = log.get(entry.position, EntryWritten).payload, frames_of(story, number)
+    descriptions = [frame.description_id for frame in frames]
+    vision = [log.get(position, ModelCalled) for position in causes_of(log, descriptions, "model.called")]
+    return Provenance(
+        entry=entry,
+        held=bool(held),
+        claims=claims_of(log, entry.position),
+        frames=frames,
+        context=log.get(written.context, ContextRecorded),
+        memories=_memories(story, written.recalled, entry.time),
+        drafts=drafts_of(log, entry.position),
+        calls=[*vision, *calls_for(log, entry.position)],
+    )
+
+
+def _memories(story: Story, numbers: list[int], at: datetime) -> list[Memory]:
+    past = story.until(at)
+    return [
+        memory_of(past, entry) for entry in entries(past, "id IN (SELECT value FROM json_each(?))", numbers)
+    ]
