@@ -1,30 +1,58 @@
-"""Judges sentences with an entailment model."""
+"""Judges English sentences with an entailment model.
 
-import re
-from collections.abc import Callable, Sequence
+Entailment alone scores a musing as low as an invention. So each concrete word that a sentence states must be
+in a source, or be entailed by one, and the model then says whether those words were put together wrongly.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from engine.checking.scope import scope_of
-from engine.checking.verdicts import Evidence, Verdict, supported
-from engine.sentences import words
+from engine.checking.claims import Claim, claims_in
+from engine.checking.verdicts import Evidence, Source, Verdict, supported
+from engine.sentences import shorten
 
 Scorer = Callable[[Sequence[tuple[str, str]]], list[tuple[float, float]]]
-_MUSING = re.compile(r"\?|\b(?:I|perhaps|maybe)\b", re.IGNORECASE)
+
+_ENTAILED = 0.5
+_PLAUSIBLE = 0.02
+_CONTRADICTED = 0.7
+_WORDS_NAMED = 3
 
 
 @dataclass(frozen=True)
 class EntailmentJudge:
-    score: Scorer
+    score: Scorer  # how likely it is that each premise entails its claim, and that it contradicts it
+    concreteness: Callable[[str], float]
 
     def judge(self, sentences: Sequence[str], evidence: Evidence) -> list[Verdict]:
-        return [self._verdict(sentence, evidence) for sentence in sentences]
+        claims = [list(claims_in(sentence, evidence, self.concreteness)) for sentence in sentences]
+        pairs = [claim.pair for each in claims for claim in each if claim.pair]
+        scores = dict(zip(pairs, self.score(pairs), strict=True))
+        return [_verdict(sentence, each, scores) for sentence, each in zip(sentences, claims, strict=True)]
 
-    def _verdict(self, sentence: str, evidence: Evidence) -> Verdict:
-        scope, used = scope_of(sentence, evidence), set(words(sentence))
-        nearest = sorted(scope.sources, key=lambda source: -len(used.intersection(words(source.text))))[:2]
-        scores = self.score([(scope.text_of(source), sentence) for source in nearest])
-        if found := [source for source, (entails, _) in zip(nearest, scores, strict=True) if entails > 0.5]:
-            return supported(sentence, found)
-        if _MUSING.search(sentence):
-            return Verdict(sentence, "musing")
-        return Verdict(sentence, "unsupported", fault="the notes do not say this")
+
+def _verdict(
+    sentence: str, claims: list[Claim], scores: Mapping[tuple[str, str], tuple[float, float]]
+) -> Verdict:
+    sources: list[Source] = []
+    for claim in claims:
+        entailed, contradicted = scores[claim.pair] if claim.pair else (0, 0)
+        if fault := _fault(claim, entailed, contradicted):
+            return Verdict(sentence, "unsupported", fault=fault)
+        if claim.concrete or entailed >= _ENTAILED:
+            sources += [passage.source for passage in claim.passages]
+    return supported(sentence, sources) if sources else Verdict(sentence, "musing")
+
+
+def _fault(claim: Claim, entailed: float, contradicted: float) -> str:
+    if claim.missing and entailed < _ENTAILED:
+        return _not_in_the_notes(claim.missing)
+    if claim.concrete and contradicted > _CONTRADICTED:
+        return f'the notes say "{shorten(claim.passages[0].text, 100)}"'
+    if claim.concrete and claim.doubtful and entailed < _PLAUSIBLE:
+        return _not_in_the_notes(claim.doubtful)
+    return ""
+
+
+def _not_in_the_notes(absent: list[str]) -> str:
+    return "the notes do not have " + ", ".join(f'"{word}"' for word in absent[:_WORDS_NAMED])

@@ -1,13 +1,15 @@
 """Turns the checker's name into a judge."""
 
-from functools import partial
+from functools import lru_cache, partial
 
 from engine.checking.chat_judge import ChatJudge
+from engine.checking.concreteness import Concreteness
 from engine.checking.entailment_judge import EntailmentJudge
 from engine.checking.verdicts import Judge
 from engine.models.errors import ModelUnusable
 from engine.models.local import extra
 from engine.models.local.model import LocalModel
+from engine.models.profile import Profile
 from engine.models.recording import Caller
 from engine.telling import Telling
 
@@ -29,4 +31,12 @@ def open_judge(caller: Caller, telling: Telling) -> Judge:
             f"{model.name} can check English only, and this diary is in {place.language_name}. "
             "Name a chat model as `checker` under [models] in diary.toml."
         )
-    return EntailmentJudge(partial(entailment.entailment_of, model.profile))
+    return entailment_judge(model.profile)
+
+
+@lru_cache(maxsize=1)
+def entailment_judge(profile: Profile) -> EntailmentJudge:
+    from engine.models.local import entailment
+
+    concreteness = Concreteness(partial(entailment.word_vectors, profile))
+    return EntailmentJudge(partial(entailment.entailment_of, profile), concreteness.of)

@@ -1,5 +1,6 @@
 """The checks that need no model: references and figures."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -8,6 +9,9 @@ from engine.checking.quantities import Quantity, find_quantities
 from engine.checking.scope import Scope, scope_of
 from engine.checking.verdicts import Evidence
 from engine.sentences import split_sentences
+
+_OF_THE_SUN = re.compile(r"\bsun(?:rise|set|down|up)?\b|dawn|dusk|daybreak|light|dark|night", re.IGNORECASE)
+_ALMANAC = re.compile(r"^Sun(?:rise|set) (?:was|is) at .*", re.MULTILINE)
 
 
 def faults_in(sentence: str, evidence: Evidence) -> list[str]:
@@ -24,10 +28,11 @@ def _unsupported_figures(sentence: str, scope: Scope, evidence: Evidence) -> Ite
     moments = [moment for source in scope.sources for moment in source.times]
     if not scope.cited or any(source.kind != "entry" for source in scope.sources):
         moments.append(evidence.moment)
+    # That the sun set at 16:31 is no reason to say that a fox came then.
+    timed = texts if _OF_THE_SUN.search(sentence) else [_ALMANAC.sub("", text) for text in texts]
+    minutes = {moment.hour * 60 + moment.minute for moment in moments}.union(*map(_minutes_in, timed))
     for time in find_times(sentence):
-        known = [moment.hour * 60 + moment.minute for moment in moments]
-        known += [minute for text in texts for minute in _minutes_in(text)]
-        if not any(map(time.allows, known)):
+        if not any(map(time.allows, minutes)):
             yield time.wording
     for quantity in find_quantities(sentence):
         if not any(quantity.agrees_with(known) for text in texts for known in _quantities_in(text)):

@@ -13,11 +13,14 @@ _ANOTHER_DAY = re.compile(
     re.IGNORECASE,
 )
 _SOME_EARLIER_TIME = re.compile(
-    r"\b(?:earlier|ago|before|previous(?:ly)?|once|again|still|back|return(?:s|ed|ing)?|remember\w*|recall\w*"
-    r"|remind\w*|memor(?:y|ies)|used to|lately|recent(?:ly)?|usual(?:ly)?|since|same|gone|no longer|familiar"
-    r"|this (?:morning|afternoon|week)|(?:on|since|from) \w+day|\w+day's)\b",
+    r"\b(?:earlier|ago|before|previous(?:ly)?|once|remember\w*|recall\w*|remind\w*|memor(?:y|ies)|used to|lately"
+    r"|recent(?:ly)?|since|this week|(?:on|from) \w{3,6}day|\w{3,6}day['’]s|(?:is|are|has|have) (?:now )?gone)\b",
     re.IGNORECASE,
 )
+_HINTS_AT_THE_PAST = re.compile(
+    r"\b(?:again|still|back|return(?:s|ed|ing)?|usual(?:ly)?|same|gone|no longer|familiar)\b", re.IGNORECASE
+)
+_EARLIER_TODAY = re.compile(r"\bthis (?:morning|afternoon|evening)\b", re.IGNORECASE)
 _ALSO_THE_PRESENT = re.compile(
     r"\b(?:today|tonight|now|this (?:time|morning|afternoon|evening)|again|back|return\w*|still|same|than|since"
     r"|(?:un)?like|as|compared?|remind\w*|from|after|but|is|are|too|also|another)\b",
@@ -34,6 +37,7 @@ _OWN_WORDS = re.compile(
 class Scope:
     sources: tuple[Source, ...]
     cited: tuple[int, ...]
+    is_past: bool  # it speaks of an earlier time outright
     quotes_itself: bool  # it reports what an entry said, not what happened
 
     def text_of(self, source: Source) -> str:
@@ -44,13 +48,16 @@ def scope_of(sentence: str, evidence: Evidence) -> Scope:
     cited = tuple(dict.fromkeys(reference.number for reference in find_references(sentence)))
     is_dated = bool(cited or _ANOTHER_DAY.search(sentence))
     quotes_itself = bool(_OWN_WORDS.search(sentence))
-    looks_back = is_dated or quotes_itself or bool(_SOME_EARLIER_TIME.search(sentence))
+    is_past = is_dated or quotes_itself or bool(_SOME_EARLIER_TIME.search(sentence))
+    looks_back = is_past or bool(_HINTS_AT_THE_PAST.search(sentence))
+    of_today = bool(_EARLIER_TODAY.search(sentence))
     only_back = is_dated and not _ALSO_THE_PRESENT.search(re.sub(r"(?i)\bback in\b|^as\b", "", sentence))
 
     def counts(source: Source) -> bool:
         if source.kind == "entry":
-            return source.id in cited if cited else looks_back
+            is_todays = any(time.date() == evidence.moment.date() for time in source.times)
+            return source.id in cited if cited else looks_back or (of_today and is_todays)
         # Context holds some of the past too: the owner's notes, and a keeper's state.
         return not only_back or (source.kind == "context" and not cited)
 
-    return Scope(tuple(filter(counts, evidence.sources)), cited, quotes_itself)
+    return Scope(tuple(filter(counts, evidence.sources)), cited, is_past or of_today, quotes_itself)

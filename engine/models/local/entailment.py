@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 import torch
 import transformers
+from numpy.typing import NDArray
 
 from engine.models.errors import ModelUnusable
+from engine.models.local import int8
 from engine.models.local.hub import best_device, loading
 from engine.models.profile import Profile
 
@@ -47,6 +50,14 @@ def entailment_of(profile: Profile, pairs: Sequence[tuple[str, str]]) -> list[tu
     return [scores[pair] for pair in pairs]
 
 
+def word_vectors(profile: Profile, words: Sequence[str]) -> NDArray[np.float32]:
+    """The model's own input vectors: for a word of several tokens, their mean."""
+    tokenizer, network = _classifier(profile)
+    table = network.get_input_embeddings().weight.detach()
+    tokens = tokenizer([f" {word}" for word in words], add_special_tokens=False)["input_ids"]
+    return np.stack([table[ids or [0]].float().mean(0).cpu().numpy() for ids in tokens])
+
+
 def _label(network: Any, start: str) -> int | None:
     labels = network.config.id2label.items()
     return next((int(index) for index, name in labels if name.lower().startswith(start)), None)
@@ -57,6 +68,19 @@ def _classifier(profile: Profile) -> tuple[Any, Any]:
     with loading(profile.name):
         tokenizer = transformers.AutoTokenizer.from_pretrained(profile.model, trust_remote_code=False)
         network = transformers.AutoModelForSequenceClassification.from_pretrained(
-            profile.model, dtype=torch.float32, trust_remote_code=False
-        )
-    return tokenizer, network.to(best_device()).eval()
+            profile.model, dtype="auto", trust_remote_code=False
+        ).eval()
+        if best_device() == "cpu" and int8.is_available():
+            _quantise(network)
+        else:
+            network.to(best_device(), torch.float32)
+    return tokenizer, network
+
+
+def _quantise(network: Any) -> None:
+    """The table of words, a third of the weights, stays as it is in the file, and only its used rows are read."""
+    table = network.get_input_embeddings()
+    weight, table.weight = table.weight, None
+    int8.quantise(network)
+    table.weight = weight
+    table.register_forward_hook(lambda module, inputs, rows: rows.float())

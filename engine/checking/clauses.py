@@ -1,0 +1,89 @@
+"""Cuts an English sentence into clauses, and tells what it states from what it only guesses or likens."""
+
+import re
+from dataclasses import dataclass
+
+from engine.sentences import words
+
+_SUBJECT = r"(?:i|he|she|they|it|we|there|the|a|an|his|her|their|its|one|two|three|today|now|then)\b"
+_CLAUSE_END = re.compile(
+    rf"[;:] |[–—()]| - |,? (?:but|yet|while|whereas|although|because|until)\b|, (?:and|so|then|though) (?={_SUBJECT})"
+    r"| and (?=(?:i|he|she|they|it|then|now|today)\b)"
+    r"|(?<!such)(?<!just),? (?:as|when) (?=(?:i|he|she|they|it|the)\b)",
+    re.IGNORECASE,
+)
+# What follows these, to the end of the clause, is left open.
+_GUESS = re.compile(
+    r"\b(?:perhaps|maybe|probably|possibly|presumably|whether|if|as though|tomorrow|someday|one day"
+    r"|(?<!\bin )(?<!mid-)may(?! \d)|might|must|would|will|shall|should|could(?!n| see| hear| smell| make out| tell)"
+    r"|(?:i|we|he|she|they|it)'(?:ll|d)|(?:seem|appear)(?:s|ed|ing)? (?:to|like|that)|look(?:s|ed|ing)? (?:like|for)"
+    r"|(?:hop|wish|imagin|suppos|suspect|guess|dream|pretend|want|long|wait|search|hunt)(?:e|es|s|ed|ing)? "
+    r"(?:for|to|of|that)|i (?:hope|wish|imagine|suppose|suspect|guess|think|bet|expect|fear|doubt|like to|admire|envy|love|prefer)d?"
+    r"|in search of|wonder(?:s|ed|ing)? (?:what|who|about)|remind(?:s|ed|ing)? me of|think(?:ing)? (?:of|about))\b",
+    re.IGNORECASE,
+)
+# And what follows these, to the next comma.
+_LIKENESS = re.compile(
+    r"\b(?:(?<!i )like|as \w+ as|as an?|resembl\w+|reminiscent of|akin to|than"
+    r"|(?:reminder|testament|symbol|promise|metaphor|tribute|sense|feeling|kind|sort)s? (?:of|to|that|for))\b",
+    re.IGNORECASE,
+)
+_DENIAL = re.compile(
+    r"\b(?:no|not|never|nor|neither|without|devoid|nobody|nothing|cannot)\b|n't\b", re.IGNORECASE
+)
+_NO_DENIAL = re.compile(r"(?:n't|not) help but|not (?:only|just)|no doubt", re.IGNORECASE)
+_TAKES_FOR_GRANTED = re.compile(
+    r"\b(?:why|(?:wonder\w*|know|ask\w*|tell|understand) (?:how|where|when))\b", re.IGNORECASE
+)
+_DEFINITE = re.compile(
+    r"\b(?:the|that|those|this|these|his|her|their|its)(?=((?: [\w'-]+){1,3}))", re.IGNORECASE
+)
+_BORROWED = re.compile(
+    r"\ban? (?:[\w-]+,? ){1,3}of\b|(?<!there )(?<!^it )\b(?:is|was|seem(?:s|ed)?|became|becomes)"
+    r"(?: now| just| only| still)? an?(?: [\w-]+,?){1,2}",
+    re.IGNORECASE,
+)
+_QUESTION = re.compile(r"\?\W{0,3}$")
+
+
+@dataclass(frozen=True)
+class Clause:
+    text: str
+    stated: str  # the text, less its guesses, likenesses and denials
+    granted: tuple[tuple[str, ...], ...]  # the words after each "the" or "her" in a guess
+    borrowed: frozenset[str]  # words placed as metaphors are: "a blanket of snow", "the yard is a stage"
+    denies: bool
+
+
+def clauses_of(sentence: str) -> list[Clause]:
+    sentence = " ".join(sentence.replace("’", "'").split())
+    texts = [text for piece in _CLAUSE_END.split(sentence) if words(text := piece.strip(" ,"))]
+    return [_clause(text) for text in texts]
+
+
+def _clause(text: str) -> Clause:
+    plain = _NO_DENIAL.sub("", text)
+    guess = _GUESS.search(plain)
+    start = guess.start() if guess else len(plain)
+    if _QUESTION.search(plain) and not _TAKES_FOR_GRANTED.search(plain):
+        start = 0
+    phrases, denies = [], False
+    for phrase in plain[:start].split(", "):
+        if likeness := _LIKENESS.search(phrase):
+            phrase = phrase[: likeness.start()]
+        if (denial := _DENIAL.search(phrase)) and not _TAKES_FOR_GRANTED.search(phrase, denial.end()):
+            phrase, denies = phrase[: denial.start()], True
+        phrases.append(phrase.strip())
+    granted = tuple(tuple(words(after)) for after in _DEFINITE.findall(plain[start:]))
+    return Clause(
+        text,
+        ", ".join(filter(None, phrases)),
+        granted,
+        frozenset(words(" ".join(_BORROWED.findall(plain)))),
+        denies,
+    )
+
+
+def affirmed(text: str) -> str:
+    """A source's sentence less what it denies: "there are no birds" vouches for no bird."""
+    return ", ".join(_DENIAL.split(phrase, maxsplit=1)[0] for phrase in re.split(r"[,:;] | but ", text))

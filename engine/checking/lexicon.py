@@ -1,0 +1,69 @@
+"""What words.toml says of a word."""
+
+import tomllib
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+from snowballstemmer import stemmer
+
+from engine.sentences import words
+
+_LONGEST_WORD = 40
+
+
+@lru_cache(maxsize=20_000)
+def stem(word: str) -> str:
+    # A stemmer holds state, so threads cannot share one.
+    return str(stemmer("english").stemWord(word[:_LONGEST_WORD]))
+
+
+def listed(table: str) -> list[str]:
+    """Every word under `concrete` or `abstract`."""
+    return [word for group in _tables()[table].values() for word in group.split()]
+
+
+def group_of(word: str) -> str | None:
+    """The name of the list that holds the word as written, or else in another form."""
+    as_written, by_stem = _groups()
+    return as_written.get(word) or as_written.get(word.partition("'")[0]) or by_stem.get(stem(word))
+
+
+def is_concrete(group: str | None) -> bool:
+    return group in _tables()["concrete"]
+
+
+@lru_cache(maxsize=2048)
+def vouched_by(text: str) -> frozenset[str]:
+    """The stems of the text's words, of other words for the same, and of broader ones."""
+    own = set(map(stem, words(text)))
+    same = own.union(*(group for group in _same() if group & own))
+    broader = {wide for wide, narrow in _broader().items() if narrow & same}
+    return frozenset(same.union(broader, *(group for group in _same() if group & broader)))
+
+
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(map(stem, text.split()))
+
+
+@cache
+def _tables() -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
+
+
+@cache
+def _groups() -> tuple[dict[str, str], dict[str, str]]:
+    lists: Iterable[tuple[str, str]] = [*_tables()["concrete"].items(), *_tables()["abstract"].items()]
+    as_written = {word: name for name, group in lists for word in group.split()}
+    return as_written, {stem(word): name for word, name in as_written.items()}
+
+
+@cache
+def _same() -> list[frozenset[str]]:
+    return list(map(_stems, _tables()["likeness"]["same"]))
+
+
+@cache
+def _broader() -> dict[str, frozenset[str]]:
+    return {stem(wide): _stems(narrow) for wide, narrow in _tables()["likeness"]["broader"].items()}
