@@ -99,7 +99,7 @@ def demo(footage: list[str]) -> None:
         footage = [str(sample_clip()), "--start", f"{yesterday:%Y-%m-%d}T12:30"]
         print("The sample carries no date, so the demo files it under yesterday lunchtime.", flush=True)
     if not (diary / "diary.toml").exists():
-        run(BIN / "watchbook", "init", diary)
+        run(BIN / "watchbook", "init", diary, "--yes")
     run(BIN / "watchbook", "replay", *footage, "--diary", diary)
     print(flush=True)
     run(BIN / "watchbook", "entries", "--diary", diary)

@@ -23,6 +23,7 @@ from engine.progress import Reporter
 from engine.settings import Settings
 from engine.settings_file import load_settings
 from events.log import Log
+from events.masks import masked
 from events.times import utc_now
 
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
@@ -41,8 +42,8 @@ class Diary:
     @classmethod
     def open(cls, folder: Path, *, read_only: bool = False, clock: Callable[[], datetime] = utc_now) -> Self:
         folder = folder.resolve()
-        settings, env = load_settings(folder), load_env(folder)
-        return cls(folder, settings, env, Log(folder, read_only=read_only, clock=clock))
+        env = load_env(folder)
+        return cls(folder, load_settings(folder, env), env, Log(folder, read_only=read_only, clock=clock))
 
     def __enter__(self) -> Self:
         return self
@@ -64,6 +65,10 @@ class Diary:
 
     def http(self) -> httpx.Client:
         return httpx.Client(transport=self.transport, timeout=15, follow_redirects=True)
+
+    def picture(self, image: str) -> bytes:
+        """A stored image as it may be sent anywhere: under the masks of today."""
+        return masked(self.log.media.get(image), self.settings.privacy.masks)
 
     def model(self, name: str) -> Model:
         if name not in self.models:

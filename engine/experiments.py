@@ -8,12 +8,14 @@ from engine.models.interface import Request
 from engine.models.recording import Caller
 from engine.prompts import check_syntax
 from engine.telling import Telling, telling_at
+from engine.writing.blocks import Interval
 from engine.writing.compose import compose
 from engine.writing.material import Material, material_of
 from engine.writing.prompt import assemble
 from engine.writing.prose import Draft
+from events.event import Event
 from events.journal import Entry, Frame, entries, entry_numbered
-from events.payloads.telling import EntryWritten
+from events.payloads.telling import ContextRecorded, EntryWritten
 from events.story import Story
 
 
@@ -50,6 +52,17 @@ class Specimen:
 
     def _story(self, diary: Diary) -> Story:
         return Story(diary.log, self.telling.branch, up_to=self.entry.position - 1)
+
+
+def rehearse_templates(diary: Diary, telling: Telling) -> None:
+    """Raises if a template that every entry needs cannot be rendered. It calls no model."""
+    now = diary.now()
+    frame = Frame(0, now, "", 1, 1, "peak", 1, "A van is parked.", 0, None, corrected=False)
+    context = Event(0, ContextRecorded(text="It is noon.", facts="{}", seed=0), now, now, None, None, ())
+    material = Material(Interval(now, now), [frame], context, "timer")
+    unretrieved = replace(telling, settings=telling.settings.with_changes({"writing": {"retrieved": 0}}))
+    assemble(diary, unretrieved, Story(diary.log), material, diary.model(telling.writer).abilities)
+    telling.render("describe.j2", boredom=None)
 
 
 def written_blocks(folder: Path, last: int = 500) -> dict[str, int]:

@@ -29,11 +29,11 @@ class Narration:
         if self.telling.settings.keeper.enabled:
             record_terms(self.diary)
 
-    def tell_block(self, block: Interval) -> None:
+    def tell_block(self, block: Interval, trigger: str = "footage") -> None:
         for interval in intervals_in(Story(self.diary.log, self.telling.branch), block):
             if self.stopped:
                 return
-            if material := untold_material(self.diary, self.telling, interval):
+            if material := untold_material(self.diary, self.telling, interval, trigger):
                 self.tell(material)
             else:
                 finish_entry(self.diary, self.telling, interval)
@@ -56,7 +56,7 @@ class Narration:
         finish_entry(diary, telling, material.interval)
         if not stands:
             self.held += 1
-            diary.report.note("The entry failed its check, and is held for you.")
+            diary.report.note("The entry is held for you. See `watchbook held`.")
         elif entry := standing_entry(Story(diary.log, telling.branch), material.interval):
             self.written.append(entry.number)
             diary.report.note(f"Entry {entry.number}{' (revised)' * (entry.revision > 1)}: {entry.title}")

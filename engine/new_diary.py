@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import tomlkit
+from dotenv import set_key
 
 from engine import prompts
 from engine.context.settings import PlaceSettings
@@ -21,10 +23,17 @@ _PLACE_HINTS = [
 ]
 
 
-def create_diary(folder: Path, preset: str, models: Mapping[str, str]) -> None:
-    """Keeps any .env or prompt that is already there."""
+Tables = Mapping[str, Mapping[str, Any]]
+
+
+def refuse_a_diary(folder: Path) -> None:
     if (folder / FILE_NAME).exists():
         raise WatchbookError(f"{folder} is already a diary. Nothing was changed.")
+
+
+def create_diary(folder: Path, preset: str, tables: Tables, secrets: Mapping[str, str]) -> None:
+    """Keeps any .env or prompt that is already there."""
+    refuse_a_diary(folder)
     (folder / prompts.FOLDER).mkdir(parents=True, exist_ok=True)
     Log(folder).close()
     for name, text in preset_templates(preset).items():
@@ -33,20 +42,22 @@ def create_diary(folder: Path, preset: str, models: Mapping[str, str]) -> None:
     if not (env := folder / ".env").exists():
         env.touch(0o600)
         env.write_text(_ENV, encoding="utf-8")
-    (folder / FILE_NAME).write_text(_settings_text(preset, models), encoding="utf-8")
+    for name, secret in secrets.items():
+        set_key(env, name, secret)
+    (folder / FILE_NAME).write_text(_settings_text(preset, tables), encoding="utf-8")
 
 
-def _settings_text(preset: str, models: Mapping[str, str]) -> str:
+def _settings_text(preset: str, tables: Tables) -> str:
     defaults = preset_settings(preset)
     document = tomlkit.document()
     document.add(tomlkit.comment("Every key has a default. docs/settings.md lists them all."))
     document["preset"] = preset
     place = tomlkit.table()
     # The zone is written down so that the diary keeps it when it moves to another machine.
-    place.update(defaults.get("place") or {"timezone": PlaceSettings().timezone})
+    place.update(tables.get("place") or defaults.get("place") or {"timezone": PlaceSettings().timezone})
     if "latitude" not in place:
         for hint in _PLACE_HINTS:
             place.add(tomlkit.comment(hint))
     document["place"] = place
-    document["models"] = dict(models)
+    document.update({name: dict(table) for name, table in tables.items() if name != "place"})
     return tomlkit.dumps(document)

@@ -70,7 +70,8 @@ def take_in(
         paths,
         zone=diary.zone,
         footage=footage,
-        keyframes=settings.keyframes,
+        keyframes=settings.scanning,
+        masks=settings.privacy.masks,
         executor=executor,
         report=diary.report,
     )

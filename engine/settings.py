@@ -2,16 +2,19 @@
 
 from typing import Any
 
-from pydantic import Field, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
 from engine.capture.settings import FootageSettings
+from engine.care.settings import AlertSettings
 from engine.checking.settings import CheckingSettings
 from engine.context.settings import ContextSettings, PlaceSettings
 from engine.describing.settings import BoredomSettings
 from engine.keeping.settings import BudgetSettings, KeeperSettings
 from engine.keyframes.settings import KeyframeSettings
+from engine.live.settings import ScheduleSettings
 from engine.memory.settings import MemorySettings, OutsideServer
-from engine.models.settings import ModelSettings, ProviderSettings
+from engine.models.settings import ModelSettings, ProviderSettings, SpendSettings
+from engine.owner.settings import PrivacySettings
 from engine.presets import DEFAULT_PRESET, preset_named
 from engine.section import Section
 from engine.variety.settings import VarietySettings
@@ -31,10 +34,14 @@ class Settings(Section):
     preset: str = Field(default=DEFAULT_PRESET, description="The defaults and prompts to start from.")
     place: PlaceSettings = Field(default_factory=PlaceSettings)
     camera: CameraSettings = Field(default_factory=CameraSettings)
+    schedule: ScheduleSettings = Field(default_factory=ScheduleSettings)
+    privacy: PrivacySettings = Field(default_factory=PrivacySettings)
     footage: FootageSettings = Field(default_factory=FootageSettings)
     keyframes: KeyframeSettings = Field(default_factory=KeyframeSettings)
     models: ModelSettings = Field(default_factory=ModelSettings)
     providers: dict[str, ProviderSettings] = {}
+    spend: SpendSettings = Field(default_factory=SpendSettings)
+    alerts: AlertSettings = Field(default_factory=AlertSettings)
     context: ContextSettings = Field(default_factory=ContextSettings)
     narrator: NarratorSettings = Field(default_factory=NarratorSettings)
     writing: WritingSettings = Field(default_factory=WritingSettings)
@@ -56,6 +63,18 @@ class Settings(Section):
     @classmethod
     def _any_letter_case(cls, providers: dict[str, ProviderSettings]) -> dict[str, ProviderSettings]:
         return {name.lower(): provider for name, provider in providers.items()}
+
+    @field_validator("schedule")
+    @classmethod
+    def _knows_the_sun(cls, schedule: ScheduleSettings, info: ValidationInfo) -> ScheduleSettings:
+        if schedule.daylight_only and "place" in info.data and info.data["place"].position is None:
+            raise ValueError("daylight_only needs latitude and longitude under [place].")
+        return schedule
+
+    @property
+    def scanning(self) -> KeyframeSettings:
+        """What is masked is also no activity, and is painted out of every signature."""
+        return self.keyframes.model_copy(update={"ignore": self.keyframes.ignore + self.privacy.masks})
 
     def with_changes(self, changes: dict[str, Any]) -> "Settings":
         return Settings.model_validate(overlay(self.model_dump(), changes))

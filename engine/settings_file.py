@@ -1,9 +1,15 @@
 """Loads diary.toml over its preset."""
 
+from collections.abc import Mapping
+from functools import reduce
 from pathlib import Path
+from types import MappingProxyType
+from typing import Any
 
 from pydantic import ValidationError
 
+from engine.legacy_env import legacy_settings
+from engine.live.settings import WHEN_KEYS
 from engine.owner_files import parse_toml, read_text
 from engine.presets import DEFAULT_PRESET, preset_settings
 from engine.settings import Settings, overlay
@@ -13,24 +19,34 @@ from events.errors import WatchbookError
 FILE_NAME = "diary.toml"
 
 
-def load_settings(folder: Path) -> Settings:
-    path = folder / FILE_NAME
-    if not path.is_file():
+def load_settings(folder: Path, env: Mapping[str, str]) -> Settings:
+    return parse_settings(settings_text(folder), folder / FILE_NAME, env)
+
+
+def settings_text(folder: Path) -> str:
+    if not (folder / FILE_NAME).is_file():
         raise WatchbookError(
             f"{folder} is not a diary: it has no {FILE_NAME}. "
             "Name one with --diary, or make one with `watchbook init DIR`."
         )
-    return parse_settings(read_text(path), path)
+    return read_text(folder / FILE_NAME)
 
 
-def parse_settings(text: str, path: Path) -> Settings:
+def parse_settings(text: str, path: Path, env: Mapping[str, str] = MappingProxyType({})) -> Settings:
     typed = parse_toml(text, path)
     try:
         preset = Settings.model_validate({"preset": typed.get("preset", DEFAULT_PRESET)}).preset
-        defaults = preset_settings(preset)
-        if typed.get("place"):
-            # Half of the preset's place with half of the owner's would be nowhere.
-            defaults.pop("place", None)
-        return Settings.model_validate(overlay(defaults, typed))
+        layers = [preset_settings(preset), legacy_settings(env), typed]
+        return Settings.model_validate(reduce(_over, layers))
     except ValidationError as error:
         raise WatchbookError(explain(error, Settings, path, text)) from None
+
+
+def _over(below: dict[str, Any], top: dict[str, Any]) -> dict[str, Any]:
+    """Half of the preset's place with half of the owner's would be nowhere. So it is with when cycles run."""
+    below = {table: keys for table, keys in below.items() if table != "place" or not top.get("place")}
+    if isinstance(schedule := top.get("schedule"), dict) and schedule.keys() & WHEN_KEYS:
+        below["schedule"] = {
+            key: value for key, value in below.get("schedule", {}).items() if key not in WHEN_KEYS
+        }
+    return overlay(below, top)

@@ -15,6 +15,8 @@ from events.times import stamp
 
 # A condition on rows of ENTRIES, for queries that do not go through `entries`.
 STANDING = "v.position NOT IN (SELECT id FROM withdrawn_entries)"
+# A condition on frames: the disk quota has not taken the image.
+STORED = "NOT (SELECT deleted FROM images_rows i WHERE i.id = image)"
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Frame:
     description_id: int
     reused_from: int | None
     corrected: bool
+    stored: bool = True
 
 
 @dataclass(frozen=True)
@@ -58,15 +61,20 @@ class Entry:
 def frames_described_by(log: Log, descriptions: Mapping[int, int]) -> list[Frame]:
     """Frames in time order, given each one's description id."""
     rows = log.query(
-        """SELECT f.id, f.time, f.image, f.width, f.height, f.role, f.score, d.id AS description_id,
-                  coalesce(c.text, d.text, '') AS description, d.reused_from, c.id IS NOT NULL AS corrected
+        f"""SELECT f.id, f.time, f.image, f.width, f.height, f.role, f.score, d.id AS description_id,
+                  coalesce(c.text, d.text, '') AS description, d.reused_from, c.id IS NOT NULL AS corrected,
+                  {STORED} AS stored
            FROM json_each(?) j CROSS JOIN descriptions d ON d.id = j.value JOIN frames f ON f.id = d.frame
            LEFT JOIN corrections c ON c.id = f.id
            WHERE NOT f.withdrawn ORDER BY f.time, f.id""",
         list(descriptions.values()),
     )
     for row in rows:
-        row.update(time=datetime.fromisoformat(row["time"]), corrected=bool(row["corrected"]))
+        row.update(
+            time=datetime.fromisoformat(row["time"]),
+            corrected=bool(row["corrected"]),
+            stored=bool(row["stored"]),
+        )
     return [Frame(**row) for row in rows]
 
 
@@ -125,9 +133,16 @@ def next_number(log: Log) -> int:
     return int(log.query("SELECT coalesce(max(id), 0) + 1 AS number FROM entry_numbers")[0]["number"])
 
 
+def _borrowed(log: Log, frame: int | None) -> list[Frame]:
+    """A digest has no frames, and shows one of its week's."""
+    row = log.one("SELECT description_id FROM frames WHERE id = ?", frame)
+    return frames_described_by(log, {frame: row["description_id"]}) if frame and row else []
+
+
 def _entry(story: Story, row: Row) -> Entry:
     reflection = story.row(REFLECTIONS, row["position"]) or {}
-    frames = {frame.id: frame for frame in frames_of(story, row["id"])}
+    own = frames_of(story, row["id"]) if row["start"] < row["end"] else _borrowed(story.log, row["photo"])
+    frames = {frame.id: frame for frame in own if frame.stored}
     # The pick may have been withdrawn since.
     picks = [reflection.get("photo"), row["photo"], *frames]
     photo = next((frames[pick] for pick in picks if pick in frames), None)

@@ -17,7 +17,7 @@ def relative_path(image: str) -> str:
     return f"media/{image[:2]}/{image}.jpg"
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, content: bytes, mode: int = 0o644) -> None:
     """After a crash or power cut, `path` holds its old content or all of the new."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".", suffix=".part", delete=False) as part:
@@ -28,7 +28,7 @@ def write_atomically(path: Path, content: bytes) -> None:
         except BaseException:
             Path(part.name).unlink()
             raise
-    Path(part.name).chmod(0o644)
+    Path(part.name).chmod(mode)
     Path(part.name).replace(path)
     if os.name == "posix":
         folder = os.open(path.parent, os.O_RDONLY)

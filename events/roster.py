@@ -25,6 +25,7 @@ class Note:
     kind: str
     text: str
     by_owner: bool
+    merged: bool = False  # it stands for several older notes
 
 
 @dataclass(frozen=True)
@@ -139,6 +140,7 @@ def _notes(story: Story, subject: int) -> list[Note]:
             kind=row["kind"],
             text=row["text"] if row["corrected"] is None else row["corrected"],
             by_owner=row["corrected"] is not None,
+            merged=row["frame"] is None,
         )
         for row in rows
     ]

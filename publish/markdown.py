@@ -2,11 +2,13 @@
 
 import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from events.errors import WatchbookError
 from events.journal import Entry, entries
+from events.masks import Box, masked
 from events.media import write_atomically
 from events.story import Story
 
@@ -30,7 +32,7 @@ def unescape(text: str) -> str:
     return re.sub(r"&#([0-9]{1,5});", lambda entity: chr(int(entity[1])), text)
 
 
-def write_journal(story: Story, zone: ZoneInfo, folder: Path) -> int:
+def write_journal(story: Story, zone: ZoneInfo, folder: Path, masks: Sequence[Box] = ()) -> int:
     """Returns the number of entries. Files of an earlier export that are no longer wanted are removed."""
     with story.log.snapshot():
         journal = entries(story)
@@ -50,7 +52,7 @@ def write_journal(story: Story, zone: ZoneInfo, folder: Path) -> int:
     # Listed first, so that the next export can tidy up after one that was interrupted.
     _list(folder, wanted | earlier)
     for image, name in photos.items():
-        _write(folder / name, story.log.media.get(image))
+        _write(folder / name, masked(story.log.media.get(image), masks))
     for name, entry in pages.items():
         _write(folder / name, _page(entry, zone, photos.get(entry.image or "")).encode())
     for name in earlier - wanted:

@@ -2,7 +2,7 @@
 
 import io
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -16,6 +16,7 @@ from PIL import Image
 
 from events.journal import STANDING, Entry, entries
 from events.links import backlinks, pieces
+from events.masks import Box, masked
 from events.projections.entries import ENTRIES
 from events.story import Story, once_live
 from publish.output import OutputFolder
@@ -30,6 +31,7 @@ class Masthead:
     tagline: str
     language: str
     zone: ZoneInfo
+    masks: Sequence[Box] = ()
 
 
 def build_site(story: Story, masthead: Masthead, folder: Path) -> Path:
@@ -38,7 +40,7 @@ def build_site(story: Story, masthead: Masthead, folder: Path) -> Path:
     sizes = {}
     for image in {entry.image for entry in journal if entry.image}:
         if story.log.media.path(image).exists():
-            jpeg = story.log.media.get(image)
+            jpeg = masked(story.log.media.get(image), masthead.masks)
             sizes[image] = Image.open(io.BytesIO(jpeg)).size
             output.write(_photo_path(image), jpeg)
     output.write("style.css", (_TEMPLATES / "style.css").read_bytes())

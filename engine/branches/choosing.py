@@ -33,7 +33,7 @@ def choose(diary: Diary, name: str) -> None:
             if leaving.templates.get(template) != text:
                 write_atomically(diary.folder / prompts.FOLDER / template, text.encode())
         write_atomically(diary.folder / FILE_NAME, settings_text.encode())
-    diary.settings = load_settings(diary.folder)
+    diary.settings = load_settings(diary.folder, diary.env)
 
 
 def _settings_text(diary: Diary, telling: Telling) -> str:

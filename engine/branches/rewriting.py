@@ -51,7 +51,7 @@ def rewrite(
                 finish_entry(diary, telling, interval)
         elif not entry.model:
             _carry_over(diary, entry, name)
-        elif (material := material_of(source, entry)).frames:
+        elif (material := material_of(source, entry)).frames or entry.start == entry.end:
             narration.tell(material)
     return narration
 

@@ -1,23 +1,26 @@
 """Brings footage into the log: each file and its keyframes in one transaction, earliest file first."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 
 from engine.capture.finding import find_footage, fingerprint, shown
 from engine.capture.names import time_in_path
-from engine.capture.reading import Read, read_footage
+from engine.capture.reading import read_footage
 from engine.capture.settings import FootageSettings
 from engine.executors import Executor
-from engine.keyframes.settings import KeyframeSettings
+from engine.keyframes.scanning import Scan
+from engine.keyframes.settings import Box, KeyframeSettings
 from engine.keyframes.stitching import CAMERAS, Ending, stitch
 from engine.progress import Reporter
 from events.event import NewEvent
 from events.log import Log
+from events.masks import masked
 from events.payloads import footage as payloads
 
 _VIEW_EVERY = 15 * 60.0  # Blocks start on a quarter hour in every zone, so each gets a frame.
+_INSTANT = 1e-6
 
 
 @dataclass
@@ -37,6 +40,7 @@ def ingest(
     keyframes: KeyframeSettings,
     executor: Executor,
     report: Reporter,
+    masks: Sequence[Box] = (),
 ) -> Ingested:
     result = Ingested()
     prints: dict[Path, str] = {}
@@ -80,7 +84,15 @@ def ingest(
         skip=skip,
         known=durations,
     ):
-        _record(log, read, prints[read.path])
+        record_scan(
+            log,
+            read.scan,
+            read.start,
+            prints[read.path],
+            shown(read.path.absolute()),
+            read.time_source,
+            masks,
+        )
         result.new += 1
         result.spans.append(_span(read.start, read.scan.duration))
     result.spans.sort()
@@ -91,26 +103,37 @@ def _best_named(copies: list[Path], now: datetime) -> Path:
     return min(copies, key=lambda path: time_in_path(path, now, now, None) is None)
 
 
-def _record(log: Log, read: Read, mark: str) -> None:
+def record_scan(
+    log: Log,
+    scan: Scan,
+    start: datetime,
+    mark: str,
+    path: str,
+    time_source: str,
+    masks: Sequence[Box],
+    *,
+    always: bool = False,
+) -> None:
+    """With `always`, a view is kept even if the last one showed the same."""
     key = f"footage.scanned:{mark}"
-    stitched = stitch(read.scan, mark[:12], read.start, _endings(log, read.start), _VIEW_EVERY)
-    images = [log.media.put(kept.frame.photo.jpeg) for kept in stitched.frames]
+    stitched = stitch(scan, mark[:12], start, _endings(log, start), _INSTANT if always else _VIEW_EVERY)
+    images = [log.media.put(masked(kept.frame.photo.jpeg, masks)) for kept in stitched.frames]
     ending = asdict(stitched.ending)
     del ending["at"]
     scanned = payloads.FootageScanned(
         fingerprint=mark,
-        path=shown(read.path.absolute()),
-        time_source=read.time_source,
-        duration=read.scan.duration,
+        path=path,
+        time_source=time_source,
+        duration=scan.duration,
         activity=[payloads.Activity(**asdict(span)) for span in stitched.activity],
         ending=payloads.Ending(**ending),
     )
     with log.transaction():
         if log.find(key):  # Another process got there first.
             return
-        source = log.append(NewEvent(scanned, read.start, key=key)).position
+        source = log.append(NewEvent(scanned, start, key=key)).position
         for number, (kept, image) in enumerate(zip(stitched.frames, images, strict=True)):
-            frame, moment = kept.frame, read.start + timedelta(seconds=kept.frame.time)
+            frame, moment = kept.frame, start + timedelta(seconds=kept.frame.time)
             # A clip that was read while it was still being recorded gave some of these already.
             if log.one("SELECT 1 FROM frames WHERE image = ? AND time = ?", image, moment):
                 continue

@@ -47,7 +47,7 @@ def kept_share(review: Review) -> float:
 def _without(review: Review, fails: Callable[[Verdict], bool]) -> Edited:
     paragraphs = _cut(review.paragraphs, fails)
     kept = [verdict for paragraph in paragraphs for verdict in paragraph]
-    tells_something = review.checked != "checker" or any(verdict.kind == "seen" for verdict in kept)
+    tells_something = review.checked != "checker" or any(verdict.kind in review.must_tell for verdict in kept)
     enough = len(kept) >= min(2, len(review.verdicts)) and _length(paragraphs) >= LEAST_KEPT * _length(
         review.paragraphs
     )

@@ -6,7 +6,7 @@ from engine.checking.check import check
 from engine.checking.judges import open_judge
 from engine.checking.verdicts import Evidence, Verdict
 from engine.models.asking import record_failure
-from engine.models.errors import ModelError
+from engine.models.errors import CapReached, ModelError
 from engine.models.recording import Caller
 from engine.models.settings import OFF
 from engine.sentences import split_sentences
@@ -22,6 +22,7 @@ class Review:
     title: Verdict
     checked: Checked
     strictness: str
+    must_tell: tuple[str, ...] = ("seen",)  # the kinds of sentence without which a cut draft says nothing
 
     @property
     def verdicts(self) -> list[Verdict]:
@@ -52,7 +53,9 @@ class Reviewer:
         # A title is no sentence, so only its references and figures can be judged.
         (title,) = check([draft.title], evidence, None)
         grouped = [[next(remaining) for _ in paragraph] for paragraph in paragraphs]
-        return Review(draft, grouped, title, checked, self.telling.settings.checking.strictness)
+        has_frames = any(source.kind == "frame" for source in evidence.sources)
+        must_tell = ("seen",) if has_frames else ("remembered", "context")
+        return Review(draft, grouped, title, checked, self.telling.settings.checking.strictness, must_tell)
 
     def judge(self, sentences: list[str], evidence: Evidence) -> tuple[list[Verdict], Checked]:
         settings = self.telling.settings
@@ -64,6 +67,8 @@ class Reviewer:
             caller = Caller(self.writer.diary, settings.models.checker, "check", self.writer.branch)
             try:
                 return check(sentences, evidence, open_judge(caller, self.telling)), "checker"
+            except CapReached:
+                raise  # the draft is recorded, and is checked when there is money again
             except ModelError as error:
                 self.is_down = True
                 record_failure(caller, "check", error)

@@ -169,5 +169,6 @@ def _summary_text(diary: Diary, summary: BranchSummary) -> str:
     )
     return (
         f"{'*' if summary.live else ' '} {summary.name}: {summary.entries} entries, {summary.writer}{origin}\n"
-        f"    {spend.calls} calls, {spend.input_tokens} tokens in, {spend.output_tokens} out, {spend.seconds:.0f} s, {cost}"
+        f"    {spend.calls} calls, {spend.input_tokens} tokens in, {spend.output_tokens} out, "
+        f"{spend.seconds:.0f} s, {cost}"
     )

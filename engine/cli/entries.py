@@ -25,11 +25,13 @@ def command(branch: str | None, folder: Path, as_json: bool) -> None:
     if not journal:
         click.echo("There are no entries yet. `watchbook replay FOOTAGE` writes some.")
     for entry in journal:
-        warning = entry.checked if entry.checked in ("unchecked", "fiction") else None
-        details = filter(
-            None, [f"{entry.time.astimezone(diary.zone):%a %Y-%m-%d %H:%M}", entry.mood, warning]
-        )
-        print_text(f"{entry.number}. {entry.title}\n{' · '.join(details)}\n\n{entry.text}\n")
+        print_text(entry_text(entry, diary.zone))
+
+
+def entry_text(entry: Entry, zone: ZoneInfo) -> str:
+    warning = entry.checked if entry.checked in ("unchecked", "fiction") else None
+    details = filter(None, [f"{entry.time.astimezone(zone):%a %Y-%m-%d %H:%M}", entry.mood, warning])
+    return f"{entry.number}. {entry.title}\n{' · '.join(details)}\n\n{entry.text}\n"
 
 
 def as_record(entry: Entry, zone: ZoneInfo) -> dict[str, Any]:

@@ -1,12 +1,14 @@
 import shlex
+import sys
 from pathlib import Path
 
 import click
 
+from engine.cli.interview import Answers, interview
 from engine.diary import load_env
-from engine.models.choice import choose_models
-from engine.new_diary import create_diary
-from engine.presets import DEFAULT_PRESET, PRESETS
+from engine.models.choice import choose_models, explain_models
+from engine.new_diary import create_diary, refuse_a_diary
+from engine.presets import DEFAULT_PRESET, PRESETS, preset_settings
 
 
 @click.command("init")
@@ -18,9 +20,20 @@ from engine.presets import DEFAULT_PRESET, PRESETS
     show_default=True,
     help="The narrator and defaults to start from.",
 )
-def command(folder: Path, preset: str) -> None:
+@click.option("--yes", "-y", "is_silent", is_flag=True, help="Ask nothing, as when there is no terminal.")
+def command(folder: Path, preset: str, is_silent: bool) -> None:
     """Make a diary in DIR, with settings and prompts for you to edit."""
-    choice = choose_models(load_env(folder))
-    create_diary(folder, preset, choice.models)
-    click.echo(f"Made a {preset} diary in {folder}.\n\n{choice.explanation}\n")
-    click.echo(f"Next: watchbook replay FOOTAGE --diary {shlex.quote(str(folder))}")
+    refuse_a_diary(folder)
+    env, asks = load_env(folder), not is_silent and sys.stdin.isatty() and sys.stdout.isatty()
+    answers = interview(folder, env, preset_settings(preset).get("place", {})) if asks else Answers()
+    tables = {"models": choose_models(env).models, **answers.tables}
+    create_diary(folder, preset, tables, answers.secrets)
+    click.echo(
+        f"Made a {preset} diary in {folder}.\n\n{explain_models(tables['models'], env | answers.secrets)}\n"
+    )
+    if answers.test_frame:
+        (folder / "test-frame.jpg").write_bytes(answers.test_frame)
+        click.echo(f"The camera's picture is in {folder / 'test-frame.jpg'}.")
+    steps = ["doctor", "run"] if "camera" in tables else ["replay FOOTAGE"]
+    for word, step in zip(("Next", "Then"), steps, strict=False):
+        click.echo(f"{word}: watchbook {step} --diary {shlex.quote(str(folder))}")

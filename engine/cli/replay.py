@@ -92,5 +92,5 @@ def _show(result: Replayed, live: str, page: Path) -> None:
         click.echo(f"Entries written on {branch}: {len(narration.written)}.{hint}")
         if narration.held:
             option = "" if branch == live else f" --branch {branch}"
-            click.echo(f"Held after failing their check: {narration.held}. See `watchbook held{option}`.")
+            click.echo(f"Held for you: {narration.held}. See `watchbook held{option}`.")
     click.echo(f"Open {page.as_uri()}")

@@ -4,16 +4,14 @@ import re
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 from tzlocal import get_localzone_name
 
 from engine.context.places import country_named, look_up, zone_named
-from engine.section import Section
+from engine.section import AnyCase, Section
 
 MAX_FEEDS = 10
 _FAHRENHEIT_COUNTRIES = {"US", "PR", "GU", "VI", "AS", "MP", "BS", "BZ", "KY", "LR", "PW", "FM", "MH"}
-
-_AnyCase = BeforeValidator(lambda typed: typed.strip().lower() if isinstance(typed, str) else typed)
 
 
 class PlaceSettings(Section):
@@ -27,7 +25,7 @@ class PlaceSettings(Section):
     country: str | None = Field(default=None, description="A two-letter country code, for holidays.")
     subdivision: str | None = Field(default=None, description="A state or region code, for holidays.")
     language: str = Field(default="en", description="The language that the diary is written in.")
-    units: Annotated[Literal["auto", "metric", "imperial"], _AnyCase] = Field(
+    units: Annotated[Literal["auto", "metric", "imperial"], AnyCase] = Field(
         default="auto", description='"metric", "imperial", or "auto" for those of the country.'
     )
 
@@ -102,7 +100,7 @@ class PlaceSettings(Section):
 
 
 class ContextSettings(Section):
-    weather: Annotated[Literal["auto", "pirate", "open-meteo", "off"], _AnyCase] = Field(
+    weather: Annotated[Literal["auto", "pirate", "open-meteo", "off"], AnyCase] = Field(
         default="auto",
         description='"pirate", "open-meteo", "off", or "auto": Pirate Weather if PIRATE_WEATHER_KEY is set.',
     )

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import partial
 from itertools import pairwise
 from typing import Literal
 
@@ -34,14 +35,22 @@ def _next(finder: Callable[[datetime], ephem.Date], after: datetime, zone: tzinf
     return found.replace(tzinfo=UTC).astimezone(zone)
 
 
-def sun_at(local: datetime, latitude: float, longitude: float) -> Sun:
+def _elevation(latitude: float, longitude: float, moment: datetime) -> float:
     observer = ephem.Observer()
     observer.lat, observer.lon, observer.pressure = math.radians(latitude), math.radians(longitude), 0
+    observer.date = _to_ephem(moment)
+    return math.degrees(ephem.Sun(observer).alt)
 
-    def elevation(moment: datetime) -> float:
-        observer.date = _to_ephem(moment)
-        return math.degrees(ephem.Sun(observer).alt)
 
+def is_daylight(moment: datetime, place: PlaceSettings) -> bool:
+    """From sunrise to sunset. With no coordinates, from 6:00 to 20:00."""
+    if place.position is None:
+        return 6 <= moment.astimezone(place.zone).hour < 20
+    return _elevation(*place.position, moment) > HORIZON
+
+
+def sun_at(local: datetime, latitude: float, longitude: float) -> Sun:
+    elevation = partial(_elevation, latitude, longitude)
     # Following the sun's height needs no special case at the edges of polar day and night.
     now = local.astimezone(UTC)
     times = [now + step * _SEARCH_STEP for step in range(-_SEARCH_STEPS, _SEARCH_STEPS + 1)]

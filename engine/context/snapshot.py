@@ -28,12 +28,15 @@ def recorded_context(log: Log, moment: datetime) -> Event[ContextRecorded] | Non
     return log.get(event.position, ContextRecorded) if event else None
 
 
-def record_context(diary: Diary, moment: datetime, seed: int) -> Event[ContextRecorded]:
+def record_context(
+    diary: Diary, moment: datetime, seed: int, *, with_news: bool | None = None
+) -> Event[ContextRecorded]:
     """The moment's context: the recorded one if there is one, with no call to any service."""
     log = diary.log
     if recorded := recorded_context(log, moment):
         return recorded
-    with_news = Random(f"news share {seed}").random() < diary.settings.context.news_share
+    if with_news is None:
+        with_news = Random(f"news share {seed}").random() < diary.settings.context.news_share
     text, facts = take_snapshot(diary, moment, seed, with_news=with_news)
     with log.transaction():
         if recorded := recorded_context(log, moment):

@@ -11,6 +11,7 @@ from engine.models.errors import ModelError
 from engine.models.settings import OFF
 from events.errors import DamagedDiary
 from events.event import NewEvent
+from events.journal import STORED
 from events.log import Log, Row
 from events.payloads.calls import StepFailed
 from events.payloads.seeing import FrameScored
@@ -73,8 +74,8 @@ def _same_time_of_day(log: Log, frame: Row, zone: ZoneInfo) -> list[Row]:
         return bisect_right(_PARTS_BEGIN, hour) % len(_PARTS_BEGIN)
 
     rows = log.query(
-        """SELECT id, time, image FROM frames WHERE time < ? AND time >= ? AND chosen AND NOT withdrawn
-           ORDER BY time DESC LIMIT ?""",
+        f"""SELECT id, time, image FROM frames WHERE time < ? AND time >= ? AND chosen AND NOT withdrawn
+           AND {STORED} ORDER BY time DESC LIMIT ?""",
         frame["time"],
         datetime.fromisoformat(frame["time"]) - _LOOK_BACK,
         _MOST_SEARCHED,

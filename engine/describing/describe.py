@@ -16,6 +16,7 @@ from engine.models.replies import read_prose
 from engine.sentences import split_sentences
 from engine.telling import Telling
 from events.event import NewEvent
+from events.journal import STORED
 from events.log import Log, Row
 from events.payloads.seeing import FrameDescribed
 
@@ -40,8 +41,8 @@ class Plan:
 def plan_descriptions(log: Log, start: datetime, end: datetime, planned: list[Row] | None = None) -> Plan:
     """`planned` are earlier frames to count as described, for a dry run."""
     frames = log.query(
-        """SELECT * FROM frames WHERE time >= ? AND time < ? AND chosen AND NOT withdrawn
-           AND description_id IS NULL ORDER BY time, id""",
+        f"""SELECT * FROM frames WHERE time >= ? AND time < ? AND chosen AND NOT withdrawn
+           AND description_id IS NULL AND {STORED} ORDER BY time, id""",
         start,
         end,
     )
@@ -99,7 +100,7 @@ def describe(diary: Diary, telling: Telling, plan: Plan, mapper: Mapper | None =
 
 def vision_request(diary: Diary, telling: Telling, frame: Row) -> Request:
     prompt = telling.render("describe.j2", boredom=band_of(diary.log, [frame["id"]]))
-    return Request((Message("user", prompt, (diary.log.media.get(frame["image"]),)),), _TOKENS)
+    return Request((Message("user", prompt, (diary.picture(frame["image"]),)),), _TOKENS)
 
 
 def read_description(reply: Reply) -> str:

@@ -8,6 +8,7 @@ from engine.describing.image_vectors import image_vectors
 from engine.diary import Diary
 from engine.models.settings import OFF
 from engine.telling import record_telling, telling_in_files
+from events.journal import STORED
 from events.payload import text_hash
 
 _AT_ONCE = 24
@@ -18,7 +19,7 @@ def backfill_frames(diary: Diary, *, force: bool) -> int:
     if diary.settings.models.image_embedding == OFF:
         return 0
     frames = diary.log.query(
-        "SELECT id, time, image FROM frames WHERE chosen AND NOT withdrawn ORDER BY time, id"
+        f"SELECT id, time, image FROM frames WHERE chosen AND NOT withdrawn AND {STORED} ORDER BY time, id"
     )
     scored = 0
     for frame in diary.report.track(frames, "Embedding frames", len(frames)):
@@ -33,9 +34,9 @@ def redescribe(diary: Diary, start: datetime, end: datetime) -> tuple[int, int]:
     telling = record_telling(diary, telling_in_files(diary))
     recipe = text_hash(model + telling.templates["describe.j2"])[:12]
     frames = log.query(
-        """SELECT f.*, d.reused_from, e.key FROM frames f
+        f"""SELECT f.*, d.reused_from, e.key FROM frames f
            LEFT JOIN descriptions d ON d.id = f.description_id LEFT JOIN events e ON e.position = d.id
-           WHERE time >= ? AND time <= ? AND chosen AND NOT withdrawn ORDER BY time, f.id""",
+           WHERE time >= ? AND time <= ? AND chosen AND NOT withdrawn AND {STORED} ORDER BY time, f.id""",
         start,
         end,
     )

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
@@ -12,6 +13,7 @@ from zoneinfo import ZoneInfo
 from engine.keeping.money import plain
 from engine.keeping.state import State
 from events.ledger import Act, Ledger
+from events.masks import Box
 from events.media import relative_path, write_atomically
 from events.roster import Subject, roster, sightings
 from events.story import Story
@@ -122,7 +124,9 @@ def sightings_csv(story: Story, zone: ZoneInfo) -> str:
     return out.getvalue()
 
 
-def export_files(story: Story, state: State, subjects: str, zone: ZoneInfo, folder: Path) -> int:
+def export_files(
+    story: Story, state: State, subjects: str, zone: ZoneInfo, folder: Path, masks: Sequence[Box]
+) -> int:
     """Returns the number of entries."""
     data, roster_name = state_data(state, zone), subjects.lower().replace(" ", "-")
     roster_name = "subjects" if roster_name in ("memory", "budget") else roster_name
@@ -131,4 +135,4 @@ def export_files(story: Story, state: State, subjects: str, zone: ZoneInfo, fold
         write_atomically(folder / f"{name}.json", f"{text}\n".encode())
     # The mark tells a spreadsheet that this is UTF-8.
     write_atomically(folder / "sightings.csv", sightings_csv(story, zone).encode("utf-8-sig"))
-    return write_journal(story, zone, folder / "journal")
+    return write_journal(story, zone, folder / "journal", masks)

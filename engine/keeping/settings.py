@@ -1,9 +1,9 @@
 from decimal import Decimal
 from typing import Annotated, Literal, get_args
 
-from pydantic import BeforeValidator, Field, StringConstraints
+from pydantic import Field, StringConstraints
 
-from engine.section import Section
+from engine.section import AnyCase, Section
 
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
@@ -37,6 +37,6 @@ class BudgetSettings(Section):
         default="USD", description="A three-letter currency code."
     )
     carry_over: bool = Field(default=False, description="Whether unspent allowance is kept for later weeks.")
-    week_starts: Annotated[Weekday, BeforeValidator(lambda day: str(day).strip().lower())] | None = Field(
+    week_starts: Annotated[Weekday, AnyCase] | None = Field(
         default=None, description="The week's first day. Default: the country's, else Monday."
     )

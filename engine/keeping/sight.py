@@ -72,7 +72,8 @@ def _doubts(reviewer: Reviewer, notes: Any, subjects: list[Subject], briefing: B
             if frame := briefing.frame_named(fields.get("photo")):
                 evidence = Evidence(frame.time.astimezone(zone), (*frame_sources([frame], zone), roll))
                 verdicts, _ = reviewer.judge(split_sentences(text := text_of(fields.get("text"))), evidence)
-                doubts |= {text: verdict.fault for verdict in verdicts if verdict.kind == "unsupported"}
+                if faults := [verdict.fault for verdict in verdicts if verdict.kind == "unsupported"]:
+                    doubts[text] = faults[0]
     return doubts
 
 

@@ -13,8 +13,8 @@ _LATE_EXTRA = 3  # Frames that late activity gets in a block that is already ful
 _MOST_COMPARED = 1000  # Beyond this many, a block's faintest frames are passed over unseen.
 
 
-def choose_frames(log: Log, start: datetime, end: datetime, settings: KeyframeSettings) -> None:
-    """Decides on every frame in [start, end) that has not been decided on. Earlier choices stand."""
+def choose_frames(log: Log, start: datetime, end: datetime, settings: KeyframeSettings) -> list[int]:
+    """Decides on every undecided frame in [start, end), and returns those chosen. Earlier choices stand."""
     with log.transaction():
         frames = log.query(
             "SELECT id, role, score, signature, subject, chosen FROM frames"
@@ -24,7 +24,7 @@ def choose_frames(log: Log, start: datetime, end: datetime, settings: KeyframeSe
         )
         new = [frame for frame in frames if frame["chosen"] is None]
         if not new:
-            return
+            return []
         told = [frame for frame in frames if frame["chosen"]]
         chosen = {frame["id"] for frame in _choose(new, told, settings.per_block)}
         ids = [frame["id"] for frame in new]
@@ -35,6 +35,7 @@ def choose_frames(log: Log, start: datetime, end: datetime, settings: KeyframeSe
             passed_over=[id_ for id_ in ids if id_ not in chosen],
         )
         log.append(NewEvent(payload, start, key=f"frames.chosen:{max(ids)}", causes=payload.chosen))
+        return payload.chosen
 
 
 def _choose(new: Sequence[Row], told: Sequence[Row], cap: int) -> list[Row]:

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from engine.keyframes.clip import Clip
 from engine.keyframes.errors import BadFootage
@@ -77,7 +78,7 @@ def scan_clip(path: Path, settings: KeyframeSettings, *, fps: float | None = Non
     )
 
 
-def scan_still(path: Path, settings: KeyframeSettings) -> Scan:
+def scan_still(path: Path | BinaryIO, settings: KeyframeSettings) -> Scan:
     from engine.keyframes.still import read_still  # Pillow would slow the start of every scan of clips.
 
     sample, photo = read_still(path)

@@ -1,9 +1,23 @@
-from pydantic import Field, field_validator
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
 
 from engine.section import Section
 
-# Left, top, right and bottom, as fractions of the upright picture.
-Box = tuple[float, float, float, float]
+Box = tuple[float, float, float, float]  # as in events.masks, whose Pillow would slow the start of a scan
+
+
+def _inside_the_picture(boxes: tuple[Box, ...]) -> tuple[Box, ...]:
+    for left, top, right, bottom in boxes:
+        if not (0 <= left < right <= 1 and 0 <= top < bottom <= 1):
+            raise ValueError(
+                "an area is [left, top, right, bottom] as fractions of the picture, "
+                "such as [0, 0, 0.5, 0.1] for the left half of the top tenth"
+            )
+    return boxes
+
+
+Areas = Annotated[tuple[Box, ...], Field(max_length=100), AfterValidator(_inside_the_picture)]
 
 
 class KeyframeSettings(Section):
@@ -15,20 +29,8 @@ class KeyframeSettings(Section):
         le=10,
         description="Higher notices smaller subjects: 2 halves the least size that counts.",
     )
-    ignore: tuple[Box, ...] = Field(
+    ignore: Areas = Field(
         default=(),
-        max_length=100,
         description="Areas where change is not activity, each [left, top, right, bottom] from 0 to 1.",
     )
     per_block: int = Field(default=12, ge=1, le=500, description="The most frames told for one block.")
-
-    @field_validator("ignore")
-    @classmethod
-    def _inside_the_picture(cls, boxes: tuple[Box, ...]) -> tuple[Box, ...]:
-        for left, top, right, bottom in boxes:
-            if not (0 <= left < right <= 1 and 0 <= top < bottom <= 1):
-                raise ValueError(
-                    "an area is [left, top, right, bottom] as fractions of the picture, "
-                    "such as [0, 0, 0.5, 0.1] for the left half of the top tenth"
-                )
-        return boxes

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import cv2
 import numpy as np
@@ -15,7 +16,7 @@ from engine.keyframes.pictures import THUMBNAIL, Photo, Sample, jpeg_size, photo
 
 
 @contextmanager
-def open_still(path: Path) -> Iterator[Image.Image]:
+def open_still(path: Path | BinaryIO) -> Iterator[Image.Image]:
     try:
         with (
             warnings.catch_warnings(action="ignore"),
@@ -33,7 +34,7 @@ def open_still(path: Path) -> Iterator[Image.Image]:
         raise BadFootage("it is damaged, unfinished or not a picture") from None
 
 
-def read_still(path: Path) -> tuple[Sample, Photo]:
+def read_still(path: Path | BinaryIO) -> tuple[Sample, Photo]:
     with open_still(path) as image:
         on_its_side = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
         size = jpeg_size(*(image.size[::-1] if on_its_side else image.size))

@@ -14,30 +14,43 @@ class Choice:
     explanation: str
 
 
-def choose_models(env: Mapping[str, str]) -> Choice:
-    """Takes the first hosted provider whose key is set, else the embedded models."""
-    variables = []
-    for models in catalogue()["hosted"]:
-        profile = profile_of(models["writer"], {})
-        variables.append(str(profile.api_key_env))
-        if profile.key_from(env):
-            return Choice(
-                dict(models),
-                f"{profile.api_key_env} is set, so {_roles(models)}. Keyframes and prompts will be sent to "
-                f"{profile.provider}. To change that, edit [models] in diary.toml.",
-            )
+def hosted_keys() -> dict[str, str]:
+    """Each hosted provider's variable, in order of preference."""
+    profiles = (profile_of(models["writer"], {}) for models in catalogue()["hosted"])
+    return {profile.provider: str(profile.api_key_env) for profile in profiles}
 
-    models = catalogue()["embedded"]
+
+def choose_models(env: Mapping[str, str], provider: str | None = None) -> Choice:
+    """With no provider named, takes the first hosted one whose key is set, else the embedded models."""
+    provider = provider or next(
+        (name for name, key in hosted_keys().items() if env.get(key, "").strip()), "local"
+    )
+    if provider == "local":
+        models = {**catalogue()["embedded"], "checker": catalogue()["checking"]["entailment"]}
+    else:
+        models = dict(dict(zip(hosted_keys(), catalogue()["hosted"], strict=True))[provider])
+        models["checker"] = models.get("summary", models["writer"])
+    if provider == "groq" and (own := env.get("DIARY_WRITING_MODEL", "").strip()):
+        models["writer"] = f"groq:{own}"
+    return Choice(models, explain_models(models, env))
+
+
+def explain_models(models: Mapping[str, str], env: Mapping[str, str]) -> str:
+    writer = profile_of(models["writer"], {})
+    roles = f"{models['vision']} describes and {models['writer']} writes"
+    if writer.back_end != "local":
+        key = writer.api_key_env
+        reason = f"{key} is set, so " if writer.key_from(env) else f"Once {key} is in .env, " if key else ""
+        return (
+            f"{reason}{roles}. Keyframes and prompts will be sent to {writer.provider}. "
+            "To change that, edit [models] in diary.toml."
+        )
     size = sum(profile_of(name, {}).download_gb or 0 for name in set(models.values()))
     explanation = (
-        f"No provider's key is set, so the embedded models will run on this computer: {_roles(models)}. "
-        f"The first run downloads {size:.1f} GB. Larger models write far better: set one of "
-        f"{', '.join(variables)}, or run Ollama or llama-server, and edit [models] in diary.toml."
+        f"The embedded models will run on this computer: {roles}. The first run downloads {size:.1f} GB. "
+        f"Larger models write far better: set one of {', '.join(hosted_keys().values())}, or run Ollama or "
+        "llama-server, and edit [models] in diary.toml."
     )
     if extra.missing(extra.FOR_GENERATION):
         explanation += f" The embedded models are not installed yet. {extra.HOW_TO_INSTALL}"
-    return Choice(dict(models), explanation)
-
-
-def _roles(models: Mapping[str, str]) -> str:
-    return f"{models['vision']} describes and {models['writer']} writes"
+    return explanation

@@ -3,6 +3,7 @@
 ModelError
 ├── ModelUnusable      stop: a key, extra or setting must change
 ├── ModelUnavailable   stop for now: an outage or rate limit outlasted the retries
+│   └── CapReached     the same, because of the spending cap
 ├── RequestTooLarge    shrink the request
 └── BadReply           ask again, a bounded number of times
     └── ToolUseFailed  ask again without tools
@@ -20,6 +21,10 @@ class ModelUnusable(ModelError):
 
 
 class ModelUnavailable(ModelError):
+    pass
+
+
+class CapReached(ModelUnavailable):
     pass
 
 

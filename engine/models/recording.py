@@ -9,6 +9,7 @@ from engine.diary import Diary
 from engine.models.errors import BadReply, ModelError, ToolUseFailed
 from engine.models.interface import Model, Reply, Request, ToolCall
 from engine.models.pricing import cost_of
+from engine.models.spend import check_caps, is_metered
 from events.event import Event, NewEvent
 from events.media import image_hash
 from events.payload import text_hash
@@ -46,7 +47,9 @@ class Caller:
         self.calls: list[int] = []
 
     def call(self, request: Request) -> Reply:
-        event = self._cached(request) or self._record(request, perform((self.model, request)))
+        if (event := self._cached(request)) is None:
+            check_caps(self.diary, self.model.name)
+            event = self._record(request, perform((self.model, request)))
         self.calls.append(event.position)
         called = event.payload
         if called.reply is None:
@@ -60,10 +63,15 @@ class Caller:
 
     def prefetch(self, requests: list[Request], mapper: Mapper) -> Iterator[None]:
         """Records many replies side by side, for `call` to find. It yields once for each."""
-        outcomes = mapper(perform, [(self.model, request) for request in requests])
-        for request, outcome in zip(requests, outcomes, strict=True):
-            self._record(request, outcome)
-            yield
+        # Under a cap, only as many are in flight as can be recorded before it is checked again.
+        step = self.model.abilities.concurrency if is_metered(self.diary, self.model.name) else len(requests)
+        for start in range(0, len(requests), max(1, step)):
+            check_caps(self.diary, self.model.name)
+            batch = requests[start : start + step]
+            outcomes = mapper(perform, [(self.model, request) for request in batch])
+            for request, outcome in zip(batch, outcomes, strict=True):
+                self._record(request, outcome)
+                yield
 
     def _hash(self, request: Request) -> str:
         messages = [message.model_dump() for message in _recorded_messages(request)]

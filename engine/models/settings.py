@@ -51,6 +51,13 @@ class ModelSettings(Section):
     )
 
 
+class SpendSettings(Section):
+    daily: Decimal | None = Field(default=None, ge=0, description="The most US dollars for models in a day.")
+    monthly: Decimal | None = Field(
+        default=None, ge=0, description="The most US dollars for models in a month."
+    )
+
+
 class Price(Section):
     input: Decimal = Field(default=Decimal(0), ge=0, description="US dollars for a million prompt tokens.")
     output: Decimal = Field(default=Decimal(0), ge=0, description="US dollars for a million reply tokens.")

@@ -3,17 +3,14 @@
 import json
 import re
 import shutil
-import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine import prompts
+from engine.care.backup import copy_owners_files, new_folder
 from engine.diary import Diary
 from engine.sentences import split_sentences
-from engine.settings_file import FILE_NAME
 from events.claims import causes_of
-from events.errors import WatchbookError
 from events.event import NewEvent
 from events.log import Log, Row
 from events.payloads.owner import DiaryErased
@@ -32,24 +29,15 @@ class Erasure:
 
 
 def erase_into(diary: Diary, destination: Path) -> Erasure:
-    if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
-        raise WatchbookError(f"{destination} already holds something. Name a new folder.")
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=destination.parent, prefix=".erasing-") as scratch:
-        copy = Path(scratch, "diary")
-        copy.mkdir()
+    with new_folder(destination) as copy:
         diary.log.copy_to(copy)
         with Log(copy, clock=diary.log.clock) as log:
             erasure = _erase(log)
             for row in log.query("SELECT id FROM images WHERE NOT deleted"):
                 log.media.put(diary.log.media.get(row["id"]))
-        for name in (FILE_NAME, ".env"):
-            if (diary.folder / name).exists():
-                shutil.copy2(diary.folder / name, copy)
-        for name in (prompts.FOLDER, "notebooks"):
-            if (diary.folder / name).exists():
-                shutil.copytree(diary.folder / name, copy / name)
-        copy.replace(destination)
+        copy_owners_files(diary.folder, copy)
+        if (diary.folder / ".env").exists():
+            shutil.copy2(diary.folder / ".env", copy)
     return erasure
 
 

@@ -47,7 +47,7 @@ def retry(diary: Diary, branch: str | None, number: int) -> bool:
     story = Story(diary.log, branch)
     held, telling = held_numbered(story, number), record_telling(diary, telling_of(diary, story.branch))
     material = material_of_event(diary.log, held.payload)
-    if not material.frames:
+    if held.payload.frames and not material.frames:
         raise WatchbookError(f"Every frame of entry {number} has been withdrawn. Reject it.")
     stands = write_entry(diary, telling, material)
     finish_entry(diary, telling, _interval(held))

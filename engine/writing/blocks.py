@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
-from events.projections.entries import ENTRIES
+from events.projections.entries import ENTRIES, HELD
 from events.story import Story
 
 
@@ -44,18 +44,21 @@ def _blocks_of(day: date, minutes: int, zone: ZoneInfo) -> list[Interval]:
 
 def intervals_in(story: Story, block: Interval) -> list[Interval]:
     """The block, cut so that an entry written with another block length keeps its own interval."""
-    rows = story.rows(
-        ENTRIES,
-        '"end" > ? AND "end" <= ? AND start < ? AND model IS NOT NULL',
+    # No entry is longer than two days, and that bound keeps the index scan short.
+    touching = (
+        '"end" > ? AND "end" <= ? AND start < ? AND start < "end"',
         block.start,
-        block.end + timedelta(days=2),  # no entry is longer, and the bound keeps the index scan short
+        block.end + timedelta(days=2),
         block.end,
-        columns='start, "end"',
-        order="start",
     )
+    spans = {
+        (row["start"], row["end"])
+        for table in (ENTRIES, HELD)
+        for row in story.rows(table, *touching, columns='start, "end"')
+    }
     intervals, covered = [], block.start
-    for row in rows:
-        taken = Interval(datetime.fromisoformat(row["start"]), datetime.fromisoformat(row["end"]))
+    for span in sorted(spans):
+        taken = Interval(*map(datetime.fromisoformat, span))
         if covered < taken.start:
             intervals.append(Interval(covered, taken.start))
         intervals.append(taken)

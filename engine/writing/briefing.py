@@ -34,10 +34,6 @@ class Briefing:
         named = re.findall(r"-?\d+", str(answer))
         return next((scene.frame for scene in self.scenes if [str(scene.photo)] == named), None)
 
-    @property
-    def best_photo(self) -> Frame:
-        return max((scene.frame for scene in self.scenes), key=_interest)
-
 
 def brief(
     frames: Sequence[Frame],
@@ -57,8 +53,8 @@ def brief(
     for description, group in alike.items():
         times = list(dict.fromkeys(clock(frame.time) for frame in group))
         times = times if len(times) <= _MAX_TIMES else [*times[: _MAX_TIMES - 1], times[-1]]
-        scenes.append(Scene(0, times, description, max(group, key=_interest)))
-    ranked = sorted(range(len(scenes)), key=lambda index: _interest(scenes[index].frame), reverse=True)
+        scenes.append(Scene(0, times, description, max(group, key=interest)))
+    ranked = sorted(range(len(scenes)), key=lambda index: interest(scenes[index].frame), reverse=True)
 
     def cut(count: int, length: int, *, whole: bool = False) -> Briefing:
         kept = [scenes[index] for index in sorted(ranked[:count])]
@@ -102,5 +98,5 @@ def _said_once(descriptions: list[str]) -> list[str]:
     return shortened
 
 
-def _interest(frame: Frame) -> tuple[bool, bool, bool, float]:
+def interest(frame: Frame) -> tuple[bool, bool, bool, float]:
     return frame.corrected, frame.reused_from is None, frame.role == "peak", frame.score

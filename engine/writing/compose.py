@@ -10,7 +10,7 @@ from engine.checking.review import Review, Reviewer
 from engine.checking.verdicts import Evidence
 from engine.memory.tools import TOOLS, MemoryTools, memory_line
 from engine.models.asking import afresh, record_failure
-from engine.models.errors import ModelError, RequestTooLarge
+from engine.models.errors import CapReached, ModelError, RequestTooLarge
 from engine.models.interface import Request
 from engine.models.recording import Caller
 from engine.telling import Telling
@@ -101,6 +101,8 @@ class _Desk:
         again = replace(without_tools(request, self.found, note), seed=request.seed + 7)
         try:
             return read_draft(self.caller.call(again))
+        except CapReached:
+            raise
         except ModelError as error:
             record_failure(
                 self.caller, f"redraft:{self.telling.branch}:{self.material.context.position}", error

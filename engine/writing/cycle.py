@@ -8,7 +8,7 @@ from engine.keeping.review import review
 from engine.keeping.sight import sight
 from engine.memory.summary import summarise
 from engine.models.asking import failed_rounds, record_failure
-from engine.models.errors import ModelError
+from engine.models.errors import BadReply, ModelError
 from engine.models.recording import Caller
 from engine.telling import Telling
 from engine.writing.blocks import Interval
@@ -22,7 +22,7 @@ from events.journal import Entry, as_entry, entries, held_entries, number_for
 from events.projection import Table
 from events.projections.entries import MEMORIES, REFLECTIONS
 from events.projections.keeping import KEEPING_DONE
-from events.story import Story
+from events.story import Story, live_branch
 from events.times import stamp
 
 Step = Callable[[Caller, Telling, Entry], Iterable[NewEvent]]
@@ -49,33 +49,35 @@ def write_entry(diary: Diary, telling: Telling, material: Material, outside: Seq
         telling.position,
         *caller.calls,
     ]
-    key = job if composed.edited.stands else f"{job}:held:{holds + 1}"
+    needs_approval = diary.settings.privacy.approval and telling.branch == live_branch(log)
+    stands = composed.edited.stands and not needs_approval
+    key = job if stands else f"{job}:held:{holds + 1}"
     with log.transaction():
         for draft in draft_payloads(composed, telling):
             checked = NewEvent(
                 draft, material.moment, f"draft:{draft.attempt}:{key}", telling.branch, caller.calls
             )
             causes.append(log.append(checked).position)
-        entry = entry_payload(
-            composed, telling, material, number_for(log, interval.start, interval.end), revision
-        )
+        number = number_for(log, interval.start, interval.end)
+        entry = entry_payload(composed, telling, material, number, revision, stands=stands)
         log.append(NewEvent(entry, material.moment, key, telling.branch, causes))
-    return composed.edited.stands
+    return stands
 
 
-def finish_entry(diary: Diary, telling: Telling, interval: Interval) -> None:
-    """Does whichever of the later steps the interval's entry lacks. The entry stands if they fail."""
+def finish_entry(diary: Diary, telling: Telling, interval: Interval) -> bool:
+    """Does whichever of the later steps the interval's entry lacks. False after an outage; the entry stands."""
     story = Story(diary.log, telling.branch)
     steps: list[tuple[str, Table, str, Step]] = [
         ("reflect", REFLECTIONS, telling.writer, reflect),
         ("summary", MEMORIES, telling.summariser, summarise),
     ]
-    if telling.settings.keeper.enabled:
+    if telling.settings.keeper.enabled and interval.start < interval.end:
         steps += [
             ("sight", KEEPING_DONE, telling.writer, sight),
             ("review", KEEPING_DONE, telling.writer, review),
             ("consolidate", KEEPING_DONE, telling.summariser, consolidate),
         ]
+    answered = True
     for name, table, model, step in steps:
         entry = standing_entry(story, interval)  # read afresh, for the mood
         if name == "sight":  # it rests on descriptions alone, so a held entry does not make a hen go missing
@@ -84,17 +86,18 @@ def finish_entry(diary: Diary, telling: Telling, interval: Interval) -> None:
         if entry and not story.row(
             table, f"{name}:{entry.position}" if table is KEEPING_DONE else entry.position
         ):
-            _attempt(Caller(diary, model, name, telling.branch), step, telling, entry)
+            answered &= _attempt(Caller(diary, model, name, telling.branch), step, telling, entry)
+    return answered
 
 
 def standing_entry(story: Story, interval: Interval) -> Entry | None:
     return next(iter(entries(story, '"end" = ? AND start = ?', interval.end, interval.start)), None)
 
 
-def _attempt(caller: Caller, step: Step, telling: Telling, entry: Entry) -> None:
+def _attempt(caller: Caller, step: Step, telling: Telling, entry: Entry) -> bool:
     log, job = caller.diary.log, f"{caller.purpose}:{entry.position}"
     if failed_rounds(log, job):
-        return  # an outage is tried again, but a model that answered badly is not paid twice
+        return True  # an outage is tried again, but a model that answered badly is not paid twice
     try:
         events = step(caller, telling, entry)
     except ModelError as error:
@@ -102,7 +105,8 @@ def _attempt(caller: Caller, step: Step, telling: Telling, entry: Entry) -> None
         caller.diary.report.warn(
             f"Entry {entry.number} stands, but its {caller.purpose} step failed. {error}"
         )
-        return
+        return isinstance(error, BadReply)
     with log.transaction():
         for event in events:
             log.append(event)
+    return True

@@ -6,6 +6,7 @@ from engine.variety.draw import Draw, Occasion, draw, pick
 from engine.variety.habits import RECENT, Habits, find_habits
 from engine.variety.lists import lists_in
 from engine.writing.material import Material
+from events.claims import supported_text
 from events.journal import STANDING
 from events.projections.entries import ENTRIES
 from events.story import Story
@@ -26,9 +27,11 @@ def draw_for(telling: Telling, past: Story, material: Material) -> Draw:
 
 def habits_before(telling: Telling, past: Story, material: Material) -> Habits:
     count = RECENT if telling.settings.variety.in_force().avoid_repetition else 0
-    rows = past.rows(ENTRIES, STANDING, columns="text", order="story_time DESC", limit=count)
+    rows = past.rows(ENTRIES, STANDING, columns="position, text", order="story_time DESC", limit=count)
     facts = f"{material.descriptions} {material.context.payload.text} {telling.settings.place.name}"
-    return find_habits([row["text"] or "" for row in reversed(rows)], facts)
+    return find_habits(
+        [supported_text(past.log, row["position"], row["text"] or "") for row in reversed(rows)], facts
+    )
 
 
 def suggested_search(telling: Telling, material: Material) -> str:

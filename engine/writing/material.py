@@ -8,13 +8,16 @@ from engine.diary import Diary
 from engine.telling import Telling
 from engine.writing.blocks import Interval
 from events.event import Event
-from events.journal import Entry, Frame, described_frames, frames_described_by
+from events.journal import STANDING, Entry, Frame, described_frames, frames_described_by
 from events.log import Log, Row
 from events.payload import text_hash
 from events.payloads.telling import ContextRecorded, EntryWritten
 from events.projections.entries import ENTRIES, TOLD
 from events.story import Story
 from events.times import stamp
+
+# The triggers that change how an entry is written. The others are footage, timer and request.
+QUIET, DIGEST, NEWS = "quiet", "digest", "news"
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ def needs_telling(story: Story, interval: Interval, frames: list[int]) -> bool:
     return len(story.rows(TOLD, "id IN (SELECT value FROM json_each(?))", frames)) < len(frames)
 
 
-def untold_material(diary: Diary, telling: Telling, interval: Interval) -> Material | None:
+def untold_material(diary: Diary, telling: Telling, interval: Interval, trigger: str) -> Material | None:
     log, story = diary.log, Story(diary.log, telling.branch)
     frames = described_frames(log, interval.start, interval.end)
     if not needs_telling(story, interval, [frame.id for frame in frames]):
@@ -59,9 +62,20 @@ def untold_material(diary: Diary, telling: Telling, interval: Interval) -> Mater
     moment = frames[-1].time
     if earlier := entry_covering(story, interval):
         moment = max(moment, datetime.fromisoformat(earlier["story_time"]))
-    # Drawn from the interval, so that a resumed run, and every branch, draws alike.
-    seed = int(text_hash(f"{diary.settings.writing.seed}:{stamp(interval.start)}")[:7], 16)
-    return Material(interval, frames, record_context(diary, moment, seed), "footage")
+    return Material(interval, frames, record_context(diary, moment, seed_for(diary, interval)), trigger)
+
+
+def seed_for(diary: Diary, interval: Interval) -> int:
+    """Drawn from the interval, so that a resumed run, and every branch, draws alike."""
+    return int(text_hash(f"{diary.settings.writing.seed}:{stamp(interval.start)}")[:7], 16)
+
+
+def weeks_entries(story: Story, turn: datetime) -> list[int]:
+    """The numbers of those in which something happened, in the seven days before a digest."""
+    week = f'story_time >= ? AND story_time < ? AND start < "end" AND trigger != ? AND {STANDING}'
+    return [
+        row["id"] for row in story.rows(ENTRIES, week, turn - timedelta(days=7), turn, QUIET, columns="id")
+    ]
 
 
 def material_of(story: Story, entry: Entry) -> Material:

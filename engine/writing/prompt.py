@@ -7,16 +7,17 @@ from engine.describing.boredom import band_of
 from engine.diary import Diary
 from engine.keeping.state import state_of
 from engine.keeping.state_prompt import state_in_words
-from engine.memory.memories import Memory, gist
+from engine.memory.memories import Memory, gist, memory_of
 from engine.memory.recall import Recall
 from engine.memory.tools import memory_line
 from engine.models.asking import request_tokens
 from engine.models.interface import Abilities, Message, Request
 from engine.telling import Telling
 from engine.variety.habits import Habits
-from engine.writing.briefing import Briefing, brief
+from engine.writing.briefing import Briefing, brief, interest
 from engine.writing.directions import draw_for, habits_before, suggested_search
-from engine.writing.material import Material
+from engine.writing.material import DIGEST, NEWS, QUIET, Material, weeks_entries
+from events.journal import Entry, entries
 from events.projections.entries import ENTRIES
 from events.projections.owner import NOTES
 from events.story import Story
@@ -24,6 +25,9 @@ from events.times import stamp
 
 _NOTE_LIFE = timedelta(days=7)
 _MAX_NOTES = 10
+_QUIET_WORDS = 50
+_IN_A_DIGEST = 15  # entries, spread over the week
+_TEMPLATES = {DIGEST: "digest.j2", NEWS: "news.j2"}
 _FRESH = timedelta(days=2)
 
 
@@ -36,6 +40,7 @@ class Prompt:
     recall: Recall
     habits: Habits
     uses_tools: bool
+    photo: int | None  # a frame; it stands unless reflection picks another
 
 
 def assemble(
@@ -47,8 +52,12 @@ def assemble(
     recall = Recall(diary, past, telling.settings.memory, now=material.moment)
     uses_tools = abilities.tools and writing.tool_rounds > 0
     memories = recall.recent(writing.recent_entries)
-    if not uses_tools:
+    week = _week(past, material) if material.trigger == DIGEST else []
+    if week:
+        memories = [memory_of(past, entry) for entry in week]
+    elif not uses_tools:
         memories += retrieve(recall, material, writing.retrieved, besides=memories)
+    length = min(writing.words, _QUIET_WORDS) if material.trigger == QUIET else writing.words
     memories.sort(key=lambda memory: memory.time)
     habits = habits_before(telling, past, material)
     # The web knows only today, which would be the future to old footage.
@@ -65,7 +74,8 @@ def assemble(
         "boredom": band_of(diary.log, [frame.id for frame in material.frames], material.context.position),
         "search": suggested_search(telling, material) if searches else "",
         "tools": uses_tools,
-        "words": writing.words,
+        "words": length,
+        "quiet": material.trigger == QUIET,
     }
     opening = [
         Message("system", telling.render("system.j2")),
@@ -74,10 +84,12 @@ def assemble(
 
     def request_for(briefing: Briefing) -> Request:
         lines = [memory_line(memory, diary.zone) for memory in memories]
-        asked = telling.render("write.j2", briefing=briefing, memories=lines, **variables)
+        asked = telling.render(
+            _TEMPLATES.get(material.trigger, "write.j2"), briefing=briefing, memories=lines, **variables
+        )
         return Request(
             (*opening, Message("user", asked)),
-            max_tokens=writing.words * 2,
+            max_tokens=length * 2,
             temperature=writing.temperature,
             seed=material.context.payload.seed,
             web_search=searches,
@@ -100,12 +112,21 @@ def assemble(
         place and f"This is {place}.",
     ]
     given = [*notes, (telling.position, " ".join(filter(None, self_knowledge))), (telling.position, state)]
-    return Prompt(request_for(briefing), briefing, memories, given, recall, habits, uses_tools)
+    photos = [entry.photo for entry in week if entry.photo] or [scene.frame for scene in briefing.scenes]
+    photo = max(photos, key=interest).id if photos else None
+    return Prompt(request_for(briefing), briefing, memories, given, recall, habits, uses_tools, photo)
+
+
+def _week(past: Story, material: Material) -> list[Entry]:
+    numbers = weeks_entries(past, material.interval.start)
+    return entries(
+        past, "id IN (SELECT value FROM json_each(?))", numbers[:: len(numbers) // _IN_A_DIGEST + 1]
+    )
 
 
 def retrieve(recall: Recall, material: Material, count: int, besides: list[Memory]) -> list[Memory]:
     """What a writer with no tools would have looked up."""
-    if not count:
+    if not (count and material.frames):
         return []
     known = {memory.entry for memory in besides}
     found = recall.query(gist(material.frames), count + len(known))

@@ -24,9 +24,9 @@ def draft_payloads(composed: Composition, telling: Telling) -> list[DraftChecked
 
 
 def entry_payload(
-    composed: Composition, telling: Telling, material: Material, number: int, revision: int
+    composed: Composition, telling: Telling, material: Material, number: int, revision: int, *, stands: bool
 ) -> EntryWritten:
-    return (EntryWritten if composed.edited.stands else EntryHeld)(
+    return (EntryWritten if stands else EntryHeld)(
         number=number,
         revision=revision,
         start=material.interval.start,
@@ -36,7 +36,7 @@ def entry_payload(
         trigger=material.trigger,
         model=telling.writer,
         frames=[ToldFrame(frame=frame.id, description=frame.description_id) for frame in material.frames],
-        photo=composed.prompt.briefing.best_photo.id,
+        photo=composed.prompt.photo,
         context=material.context.position,
         telling=telling.position,
         recalled=composed.recalled,

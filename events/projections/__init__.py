@@ -11,6 +11,7 @@ from events.projections import (
     frames,
     images,
     keeping,
+    live,
     owner,
 )
 
@@ -25,5 +26,6 @@ __all__ = [
     "frames",
     "images",
     "keeping",
+    "live",
     "owner",
 ]

@@ -29,7 +29,7 @@ FAILURES = Table(
         "reason": PROSE,
         "answered": "INTEGER",
     },
-    indexes=["(job)"],
+    indexes=["(job)", "(time)"],
 )
 
 

@@ -40,7 +40,12 @@ ENTRIES = Table(
     versioned=True,
 )
 # The id is the entry's number. A written entry removes it.
-HELD = Table("held", {"id": "INTEGER", "start": "TEXT", "end": "TEXT"}, indexes=['("end")'], versioned=True)
+HELD = Table(
+    "held",
+    {"id": "INTEGER", "start": "TEXT", "end": "TEXT", "photo": "INTEGER"},
+    indexes=['("end")'],
+    versioned=True,
+)
 # Which frames a branch has told. The id is the frame's.
 TOLD = Table(
     "told",
@@ -84,7 +89,9 @@ def _written(tables: Projector, event: Event[EntryWritten]) -> None:
 
 @projects(EntryHeld)
 def _held(tables: Projector, event: Event[EntryHeld]) -> None:
-    tables.put_version(HELD, event, id=event.payload.number, start=event.payload.start, end=event.payload.end)
+    tables.put_version(
+        HELD, event, id=event.payload.number, **event.payload.model_dump(include=set(HELD.columns))
+    )
 
 
 @projects(EntryImported)

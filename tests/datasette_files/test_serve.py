@@ -25,5 +25,5 @@ def test_datasette_shows_the_live_log_and_changes_nothing(lab, server):
         assert f'<img src="{photo}"' in client.get("/diary/journal").text
         assert client.get(photo).content == (lab.folder / lab.entries()[1]["photo"]).read_bytes()
         assert client.get(f"/-/media/{'0' * 64}.jpg").status_code == 404
-        assert client.get("/-/media/..%2Fdiary.toml").status_code == 404
+        assert client.get("/-/media/..%2Fdiary.toml", follow_redirects=True).status_code == 404
         assert client.get("/diary.json", params={"sql": "delete from entries_rows"}).status_code == 400

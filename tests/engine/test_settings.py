@@ -11,7 +11,7 @@ from events.errors import WatchbookError
 
 def load(folder, text):
     (folder / "diary.toml").write_bytes(text if isinstance(text, bytes) else text.encode())
-    return load_settings(folder)
+    return load_settings(folder, {})
 
 
 def test_an_empty_file_is_a_diary(tmp_path):
@@ -62,7 +62,7 @@ def test_the_environment_outranks_the_env_file(tmp_path, monkeypatch):
 def test_init_makes_a_diary_once(tmp_path, preset):
     arguments = ["init", str(tmp_path), "--preset", preset]
     assert " GB" in CliRunner().invoke(main, arguments).output
-    assert load_settings(tmp_path).preset == preset
+    assert load_settings(tmp_path, {}).preset == preset
     assert {path.name for path in (tmp_path / "prompts").iterdir()} == set(preset_templates(preset))
     assert "already a diary" in CliRunner().invoke(main, arguments).output
 
@@ -70,7 +70,7 @@ def test_init_makes_a_diary_once(tmp_path, preset):
 def test_init_picks_a_provider_whose_key_is_set_and_does_not_copy_the_key(tmp_path):
     result = CliRunner().invoke(main, ["init", str(tmp_path)], env={"GROQ_API_KEY": "gsk_s3cret"})
     assert "GROQ_API_KEY is set" in result.output
-    assert load_settings(tmp_path).models.writer.startswith("groq:")
+    assert load_settings(tmp_path, {}).models.writer.startswith("groq:")
     assert not any(b"s3cret" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
 
 

@@ -1,7 +1,8 @@
 """Keeps the attention state of the writer's last prompt, most of which a redraft or the next entry repeats."""
 
 from dataclasses import dataclass, field
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 import transformers
@@ -18,7 +19,7 @@ class Prefix:
         """A cache that already holds as much of `tokens` as was read before."""
         # The default cache copies itself whole for every token.
         cache = transformers.StaticCache(config=config, max_cache_len=total)
-        if shared := len(commonprefix([self.tokens, tokens[:-_LEAST_LEFT]])):
+        if shared := sum(takewhile(bool, map(eq, self.tokens, tokens[:-_LEAST_LEFT]))):
             for number, (keys, values) in enumerate(self.layers):
                 cache.update(keys[:, :, :shared], values[:, :, :shared], number)
         return cache

@@ -104,6 +104,7 @@ def test_a_key_picks_its_provider_whose_models_have_prices(models):
 
 def test_without_a_key_the_embedded_models_are_explained(no_extra):
     choice = choose_models({})
-    assert ModelSettings(**choice.models) == ModelSettings()
-    for fact in ("5.4 GB", "GROQ_API_KEY", "pip install"):
+    assert choice.models.keys() == {"vision", "writer", "checker", "embedding"}
+    assert ModelSettings(**choice.models).writer == ModelSettings().writer
+    for fact in ("5.9 GB", "GROQ_API_KEY", "pip install"):
         assert fact in choice.explanation

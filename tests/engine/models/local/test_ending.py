@@ -9,6 +9,7 @@ FIRST = "A white van came at nine."
     ("text", "share_used", "ending"),
     [
         (f"{FIRST}\n", 0.5, None),
+        (f"Title: Van\n\n{FIRST}\n\nTitle:", 0.1, f"Title: Van\n\n{FIRST}"),
         (f"{FIRST}\n", 0.75, FIRST),
         (f"{FIRST} Then", 0.75, None),
         (f"{FIRST} Then", 0.9, FIRST),

@@ -1,0 +1,1 @@
+"""Looks after a diary that runs unattended: status, checks, alerts and backups."""

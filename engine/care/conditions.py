@@ -1,0 +1,131 @@
+"""What the owner should be told. Each alert is named for its cause, so that it is sent once."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from engine.care.lookout import NEWS_FOR
+from engine.context.sky import is_daylight
+from engine.diary import Diary
+from engine.keeping.money import show
+from engine.models.spend import has_cap, spending
+from events.ledger import requests_and_acts
+from events.log import Row
+from events.projections.keeping import ITEMS, SIGHTINGS
+from events.roster import Subject, roster
+from events.story import Story
+from events.times import stamp
+
+FAILED_IN_A_ROW = 3
+
+
+@dataclass(frozen=True)
+class Alert:
+    about: str
+    message: str
+
+
+def alerts_due(diary: Diary) -> Iterator[Alert]:
+    """All that hold now, whether or not they have been sent."""
+    story, since = Story(diary.log), diary.now() - NEWS_FOR
+    yield from _camera(diary)
+    yield from _failures(diary, since)
+    yield from _wishes(diary, since)
+    if diary.settings.keeper.enabled:
+        subjects = [subject for subject in roster(story) if not subject.gone]
+        yield from filter(None, (_missing(diary, story, subject) for subject in subjects))
+        yield from _keepers_news(diary, story, subjects, since)
+
+
+def _when(diary: Diary, moment: str | datetime) -> str:
+    moment = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
+    return f"{moment.astimezone(diary.zone):%a %d %b, %H:%M}"
+
+
+def _cycles_since_the_last(diary: Diary, good: str) -> list[Row]:
+    return diary.log.query(
+        f"SELECT * FROM cycles WHERE id > coalesce((SELECT id FROM cycles WHERE {good} ORDER BY id DESC LIMIT 1), 0)"
+    )
+
+
+def _camera(diary: Diary) -> Iterator[Alert]:
+    # A black picture at night is no fault of the camera's.
+    failing = [
+        cycle
+        for cycle in _cycles_since_the_last(diary, "fault = '' OR watched")
+        if cycle["fault"] != "black"
+        or is_daylight(datetime.fromisoformat(cycle["time"]), diary.settings.place)
+    ]
+    patience = timedelta(minutes=diary.settings.alerts.camera_down_minutes)
+    if failing and failing[0]["time"] <= stamp(diary.now() - patience + timedelta(seconds=30)):
+        message = f"The camera has given no picture since {_when(diary, failing[0]['time'])}. {failing[-1]['reason']}"
+        yield Alert(f"camera:{failing[0]['id']}", message)
+
+
+def _failures(diary: Diary, since: datetime) -> Iterator[Alert]:
+    capped = [spent for spent in spending(diary) if spent.is_capped] if has_cap(diary) else []
+    for spent in capped[-1:]:
+        yield Alert(f"cap:{spent.period}:{spent.since:%Y-%m-%d}:{spent.cap}", spent.complaint)
+    failing = [cycle for cycle in _cycles_since_the_last(diary, "failure = ''") if cycle["failure"]]
+    if len(failing) >= FAILED_IN_A_ROW and not capped:
+        yield Alert(
+            f"failures:{failing[0]['id']}",
+            f"{len(failing)} cycles in a row have failed. {failing[-1]['failure']}",
+        )
+    for row in diary.log.query("SELECT job, reason FROM failures WHERE time >= ? AND step = 'edit'", since):
+        yield Alert(row["job"], row["reason"])
+
+
+def _wishes(diary: Diary, since: datetime) -> Iterator[Alert]:
+    """A thing that stays in view is told once, and again when it has been away."""
+    rows = diary.log.query(
+        """SELECT w.id, w.wish, f.time, coalesce(d.text, '') AS seen FROM wishes w
+           JOIN frames f ON f.id = w.frame JOIN descriptions d ON d.id = f.description_id
+           WHERE w.time >= ? AND NOT f.withdrawn AND (
+               SELECT frame FROM wishes b WHERE b.wish = w.wish AND b.id < w.id ORDER BY b.id DESC LIMIT 1
+           ) IS NULL""",
+        since,
+    )
+    for row in rows:
+        yield Alert(
+            f"wish:{row['id']}", f"You asked about: {row['wish']}. {_when(diary, row['time'])}: {row['seen']}"
+        )
+
+
+def _missing(diary: Diary, story: Story, subject: Subject) -> Alert | None:
+    """Hours that still wait to be told do not count: nobody has looked for the subject in them yet."""
+    log = diary.log
+    added = log.query("SELECT recorded_at FROM events WHERE position = ?", subject.id)[0]["recorded_at"]
+    last = stamp(subject.last_seen) if subject.last_seen else added
+    (watched,) = log.query(
+        """SELECT total(watched) / 3600 AS hours FROM cycles c WHERE since >= ? AND NOT EXISTS (
+               SELECT 1 FROM intervals WHERE start = c.since AND coalesce(outcome, 'failed') = 'failed')""",
+        last,
+    )
+    if watched["hours"] < diary.settings.alerts.missing_hours:
+        return None
+    unsure = story.rows(SIGHTINGS, "subject = ? AND sure = 0 AND time > ?", subject.id, last, order="time")
+    message = f"{subject.label} has not been surely seen in {watched['hours']:.0f} watched daylight hours"
+    message += f", since {_when(diary, last)}. " if subject.last_seen else ". "
+    message += (
+        f"Unsure sightings since: {len(unsure)}, the last on {_when(diary, unsure[-1]['time'])}."
+        if unsure
+        else "There has been no unsure sighting either."
+    )
+    return Alert(f"missing:{subject.id}:{last}", message)
+
+
+def _keepers_news(diary: Diary, story: Story, subjects: list[Subject], since: datetime) -> Iterator[Alert]:
+    for subject in subjects:
+        for note in subject.notes_on("health"):
+            if note.time >= since and not note.by_owner and not note.merged:
+                yield Alert(f"health:{note.id}", f"A health note on {subject.label}: {note.text}")
+    for item in story.rows(ITEMS, "kind = 'concern' AND story_time >= ?", since):
+        yield Alert(f"concern:{item['id']}", f"A new concern: {item['text']}")
+    for request in requests_and_acts(story)[0]:
+        if request.status == "pending" and request.time >= since:
+            cost = show(request.cost, diary.settings.budget.currency)
+            message = (
+                f"The keeper asks for {request.item} ({cost}, {request.priority} priority). {request.reason}"
+            )
+            yield Alert(f"request:{request.id}", f"{message} To agree: watchbook budget approve {request.id}")

@@ -1,0 +1,31 @@
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field, StringConstraints
+
+from engine.section import Section
+
+_OneOrMore = BeforeValidator(lambda typed: [typed] if isinstance(typed, str) else typed)
+Wish = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+
+
+class AlertSettings(Section):
+    urls: Annotated[tuple[str, ...], _OneOrMore] = Field(
+        default=(),
+        max_length=20,
+        repr=False,
+        description="Apprise addresses to alert. ${NAME} is read from .env.",
+    )
+    camera_down_minutes: int = Field(
+        default=60,
+        ge=0,
+        le=100_000,
+        description="How long the camera may give no picture before you are told.",
+    )
+    missing_hours: float = Field(
+        default=8, gt=0, description="For how many watched daylight hours a subject may go unseen."
+    )
+    watch_for: Annotated[tuple[Wish, ...], _OneOrMore] = Field(
+        default=(),
+        max_length=10,
+        description='Things to be told about, in plain words: ["a fox", "a parcel"].',
+    )

@@ -1,0 +1,134 @@
+"""What `init` asks on a terminal. Each answer is tried before it is kept."""
+
+import io
+import re
+import shutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import click
+from PIL import Image
+from pydantic import ValidationError
+
+from engine.camera import open_camera
+from engine.camera.settings import CameraSettings
+from engine.context.settings import PlaceSettings
+from engine.models.choice import choose_models, hosted_keys
+from engine.models.settings import model_name
+from events.errors import WatchbookError
+from events.times import utc_now
+
+_PASSWORD = re.compile(r"(\w+://[^:/@]*:)(?!\$\{)(.+)(@[^@]*)")
+_DEGREES = r"([-+−]?\d+(?:\.\d+)?)°? ?([NSEW]?)"
+_PREVIEW_COLUMNS = 64
+
+
+@dataclass
+class Answers:
+    tables: dict[str, dict[str, Any]] = field(default_factory=dict)
+    secrets: dict[str, str] = field(default_factory=dict)
+    test_frame: bytes = b""
+
+
+def interview(folder: Path, env: Mapping[str, str], usual_place: Mapping[str, Any]) -> Answers:
+    answers = Answers()
+    click.echo("Press Enter to skip a question or take the answer in brackets. All can be changed later.\n")
+    _ask_camera(answers, folder, env)
+    _ask_place(answers, usual_place)
+    _ask_models(answers, env)
+    return answers
+
+
+def _ask(question: str, read: Callable[[str], Any] = str, default: str = "", **options: Any) -> Any:
+    while typed := click.prompt(question, default=default, show_default=bool(default), **options).strip():
+        try:
+            return read(typed)
+        except ValidationError as error:
+            click.echo(f"  {error.errors()[0]['msg'].removeprefix('Value error, ')}")
+        except ValueError as error:
+            click.echo(f"  {error}")
+    return None
+
+
+def _ask_camera(answers: Answers, folder: Path, env: Mapping[str, str]) -> None:
+    while source := _ask("Camera: an rtsp:// or http:// address, a YouTube page, usb:0, pi, or a folder"):
+        secrets = {}
+        if found := _PASSWORD.fullmatch(source):
+            source, secrets = (
+                f"{found[1]}${{CAMERA_PASSWORD}}{found[3]}",
+                {"CAMERA_PASSWORD": unquote(found[2])},
+            )
+        elif Path(source).expanduser().is_dir():
+            source = str(Path(source).expanduser().resolve())
+        try:
+            camera = open_camera(CameraSettings(source=source), {**env, **secrets}, utc_now, folder)
+            answers.test_frame = camera.grab().jpeg
+            click.echo(_preview(answers.test_frame))
+        except (WatchbookError, ValidationError) as error:
+            click.echo(f"  {error if isinstance(error, WatchbookError) else error.errors()[0]['msg']}")
+            if isinstance(error, ValidationError) or not click.confirm("Keep this camera anyway?"):
+                continue
+        answers.tables["camera"], answers.secrets = {"source": source}, secrets
+        return
+
+
+def _preview(jpeg: bytes) -> str:
+    """Two pixels to a character: the upper half block in one colour, on a ground of the other."""
+    picture = Image.open(io.BytesIO(jpeg)).convert("RGB")
+    width = min(_PREVIEW_COLUMNS, shutil.get_terminal_size().columns - 1)
+    rows = max(1, round(width * picture.height / picture.width / 2))
+    pixels = picture.resize((width, 2 * rows), Image.Resampling.BOX).tobytes()
+
+    def colour(x: int, y: int) -> tuple[int, int, int]:
+        red, green, blue = pixels[3 * (y * width + x) :][:3]
+        return red, green, blue
+
+    return "\n".join(
+        "".join(click.style("▀", fg=colour(x, 2 * row), bg=colour(x, 2 * row + 1)) for x in range(width))
+        for row in range(rows)
+    )
+
+
+def _ask_place(answers: Answers, usual: Mapping[str, Any]) -> None:
+    if usual and click.confirm(f"Is the camera at {usual['name']}?", default=True):
+        return
+    place = {
+        "name": _ask("Where it looks, in words (this is public)"),
+        "timezone": _ask(
+            "Time zone", lambda typed: PlaceSettings(timezone=typed).timezone, PlaceSettings().timezone
+        ),
+        **(_ask("Latitude and longitude, for sun and weather (never published)", _position) or {}),
+        "country": _ask("Country, for holidays", lambda typed: PlaceSettings(country=typed).country),
+    }
+    answers.tables["place"] = {key: value for key, value in place.items() if value is not None}
+
+
+def _position(typed: str) -> dict[str, float]:
+    found = re.fullmatch(rf"{_DEGREES}[,;\s]+{_DEGREES}", typed.upper())
+    if not found or found[2] in ("E", "W"):
+        raise ValueError("Give the latitude and then the longitude, with decimal points: 29.96, -90.07")
+    latitude, longitude = (
+        -abs(degrees) if side in ("S", "W") else degrees
+        for degrees, side in ((float(found[at].replace("−", "-")), found[at + 1]) for at in (1, 3))
+    )
+    return PlaceSettings(latitude=latitude, longitude=longitude).model_dump(include={"latitude", "longitude"})
+
+
+def _ask_models(answers: Answers, env: Mapping[str, str]) -> None:
+    keys = hosted_keys()
+    usual = choose_models(env).models["writer"].partition(":")[0]
+    choices = click.Choice(["local", *keys, "ollama", "llama"], case_sensitive=False)
+    provider = click.prompt("Models (local ones need no key, but write worst)", usual, type=choices)
+    if provider in ("ollama", "llama"):
+        vision = _ask("Its model that can see", lambda typed: model_name(f"{provider}:{typed}"), "default")
+        writer = _ask(
+            "Its model that writes", lambda typed: model_name(f"{provider}:{typed}"), vision.partition(":")[2]
+        )
+        answers.tables["models"] = {"vision": vision, "writer": writer, "checker": writer}
+        return
+    if provider != "local" and keys[provider] not in env and (key := _ask(keys[provider], hide_input=True)):
+        answers.secrets[keys[provider]] = key
+    answers.tables["models"] = choose_models({**env, **answers.secrets}, provider).models

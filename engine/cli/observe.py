@@ -1,0 +1,75 @@
+import io
+from pathlib import Path
+
+import click
+from PIL import Image
+
+from engine.cli.entries import as_record, entry_text
+from engine.cli.options import diary_option, json_option, print_json, print_text
+from engine.diary import Diary
+from engine.live.backlog import waiting_intervals
+from engine.live.cycle import run_cycle
+from engine.live.outcome import outcome_of
+from engine.live.reloading import open_live
+from engine.live.requests import Requests
+from engine.live.watching import Watch
+from events.errors import WatchbookError
+
+
+@click.command("observe")
+@click.option("--force", is_flag=True, help="Write a whole entry even if nothing has changed.")
+@click.option("--reuse", is_flag=True, help="Use the last capture if it is under 30 minutes old.")
+@click.option(
+    "--dry-run", is_flag=True, help="Only try the camera. Nothing is recorded, and no model called."
+)
+@diary_option
+@json_option
+def command(force: bool, reuse: bool, dry_run: bool, folder: Path, as_json: bool) -> None:
+    """Run one cycle now: capture, write and publish. If an engine is running, ask it to."""
+    with open_live(folder, read_only=dry_run) as diary:
+        watch = Watch(diary, records=False)
+        watch.camera()  # a mistake in [camera] is said at once, and is no cycle
+        if dry_run:
+            _rehearse(diary, watch, as_json)
+            return
+        head = diary.log.head()
+        if Requests(diary.folder).ask():
+            served = diary.log.one("SELECT id FROM cycles WHERE id > ? AND trigger = 'request'", head)
+            if served is None:
+                raise WatchbookError("The running engine could not begin a cycle. See what it printed.")
+            cycle = served["id"]
+        else:
+            try:
+                cycle = run_cycle(diary, watch, "request" if force else "timer", reuse=reuse)
+            finally:
+                watch.stop()
+        outcome = outcome_of(diary.log, cycle)
+    if as_json:
+        print_json(vars(outcome) | {"entries": [as_record(entry, diary.zone) for entry in outcome.entries]})
+    else:
+        for entry in outcome.entries:
+            print_text(entry_text(entry, diary.zone))
+        for number in outcome.held:
+            click.echo(f"Entry {number} is held for you. See `watchbook held`.")
+        if outcome.quiet:
+            click.echo("Nothing has changed, so no entry was written. `observe --force` writes one anyway.")
+    if outcome.failures:
+        raise WatchbookError("\n".join(outcome.failures))
+
+
+def _rehearse(diary: Diary, watch: Watch, as_json: bool) -> None:
+    width, height = Image.open(io.BytesIO(watch.grab().jpeg)).size
+    models, backlog = diary.settings.models, len(waiting_intervals(diary.log))
+    if as_json:
+        print_json(
+            {
+                "width": width,
+                "height": height,
+                "vision": models.vision,
+                "writer": models.writer,
+                "backlog": backlog,
+            }
+        )
+    else:
+        click.echo(f"The camera gave a fresh {width}×{height} picture. Earlier intervals waiting: {backlog}.")
+        click.echo(f"{models.vision} would describe it, and {models.writer} would write.")

@@ -1,0 +1,59 @@
+import signal
+import time
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import click
+
+from engine.cli.keeper_text import when
+from engine.cli.options import diary_option
+from engine.diary import Diary
+from engine.live.engine import Engine
+from engine.live.outcome import outcome_of
+from engine.live.reloading import open_live
+from engine.live.requests import sole_engine
+from engine.live.schedule import next_due, slots_after
+
+_STEP_SECONDS = 0.5
+_SLOTS_SHOWN = 10
+
+
+@click.command("run")
+@click.option("--dry-run", is_flag=True, help="Only list the next cycles.")
+@diary_option
+def command(dry_run: bool, folder: Path) -> None:
+    """Watch the camera, and keep the schedule until stopped. SIGUSR1 asks for an entry now."""
+    with open_live(folder, read_only=dry_run) as diary:
+        if dry_run:
+            for slot in islice(slots_after(diary.now(), diary.settings), _SLOTS_SHOWN):
+                click.echo(slot.astimezone(diary.zone).isoformat(timespec="seconds"))
+            return
+        engine = Engine(diary, on_cycle=partial(_report, diary))
+        kind = engine.watch.camera().kind
+        # Stopping anywhere is safe, as every step can be run again.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        if hasattr(signal, "SIGUSR1"):
+            signal.signal(signal.SIGUSR1, lambda *_: engine.requests.signal())
+        with sole_engine(diary.folder):
+            diary.report.note(f"Watching the {kind} source. {_next(diary)}")
+            try:
+                while True:
+                    engine.step()
+                    time.sleep(_STEP_SECONDS)
+            except KeyboardInterrupt:
+                diary.report.note("Stopped. Nothing is lost: `watchbook run` carries on.")
+            finally:
+                engine.watch.stop()
+
+
+def _report(diary: Diary, cycle: int) -> None:
+    outcome = outcome_of(diary.log, cycle)
+    for failure in outcome.failures:
+        diary.report.warn(failure)
+    diary.report.note(f"{'Nothing has changed. ' * outcome.quiet}{_next(diary)}")
+
+
+def _next(diary: Diary) -> str:
+    due = next_due(diary)
+    return f"Next cycle: {when(due, diary.zone)}." if due else "No time on the schedule is in daylight."

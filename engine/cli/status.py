@@ -1,0 +1,77 @@
+from collections.abc import Iterator
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import click
+
+from engine.care.status import Status, status_of
+from engine.cli.keeper_text import when
+from engine.cli.options import diary_option, json_option, print_json, print_text
+from engine.live.reloading import open_live
+from engine.models.spend import Spent
+from events.errors import WatchbookError
+from events.log import Row
+
+
+@click.command("status")
+@click.option("--check", is_flag=True, help="Fail unless an engine is running, on time and succeeding.")
+@diary_option
+@json_option
+def command(check: bool, folder: Path, as_json: bool) -> None:
+    """Show the last and next cycle, backlog, failures, spend and disk."""
+    with open_live(folder, read_only=True) as diary:
+        status = status_of(diary)
+    if as_json:
+        print_json(_record(status, diary.zone))
+    else:
+        print_text("\n".join(_lines(status, diary.zone)))
+    if check and status.unhealthy:
+        raise WatchbookError(status.unhealthy)
+
+
+def _record(status: Status, zone: ZoneInfo) -> dict[str, Any]:
+    def local(moment: datetime | str) -> str:
+        moment = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
+        return moment.astimezone(zone).isoformat(timespec="seconds")
+
+    last = status.last_cycle
+    return asdict(status) | {
+        "last_cycle": last
+        and {"time": local(last["time"]), "trigger": last["trigger"], "result": _result(last)},
+        "next_cycle": status.next_cycle and local(status.next_cycle),
+        "failures": [failure | {"time": local(failure["time"])} for failure in status.failures],
+        "spend": [asdict(spent) | {"since": local(spent.since)} for spent in status.spend],
+    }
+
+
+def _lines(status: Status, zone: ZoneInfo) -> Iterator[str]:
+    last, due = status.last_cycle, status.next_cycle
+    yield f"Engine:     {'running' if status.running else 'not running; `watchbook run` starts it'}"
+    yield (
+        f"Last cycle: {when(datetime.fromisoformat(last['time']), zone)}, {_result(last)}"
+        if last
+        else "Last cycle: none"
+    )
+    yield f"Next cycle: {when(due, zone) if due else 'none'}"
+    yield f"Backlog:    {status.backlog} intervals to write up, {status.held} entries held for you"
+    yield f"Spend:      {'; '.join(map(_spent, status.spend))}"
+    yield f"Disk:       {', '.join(f'{part} {size / 1e6:,.0f} MB' for part, size in status.disk.items())}"
+    yield f"Failures:   {sum(failure['count'] for failure in status.failures)} in the last day"
+    for failure in status.failures:
+        latest = when(datetime.fromisoformat(failure["time"]), zone)
+        yield f"  {failure['step']}: {failure['count']}, the last at {latest}. {failure['reason']}"
+
+
+def _result(cycle: Row) -> str:
+    if cycle["ended"] is None:
+        return "unfinished"
+    return f"no picture ({cycle['fault']})" if cycle["fault"] else "failed" if cycle["failure"] else "ok"
+
+
+def _spent(spent: Spent) -> str:
+    cap = "" if spent.cap is None else f" of ${spent.cap:.2f}{' (reached)' * spent.is_capped}"
+    unknown = f" and {spent.unpriced_calls} calls of unknown price" * bool(spent.unpriced_calls)
+    return f"${spent.dollars:.2f}{cap}{unknown} this {spent.period}"

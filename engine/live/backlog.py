@@ -1,0 +1,98 @@
+"""Tells the intervals that are waiting, oldest first. An outage leaves them waiting."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from engine.describing.describe import describe, plan_descriptions
+from engine.models.errors import ModelError
+from engine.narration import Narration
+from engine.writing.blocks import Interval
+from engine.writing.cycle import finish_entry
+from events.event import NewEvent
+from events.journal import STANDING
+from events.log import Log, Row
+from events.payloads.live import IntervalTried, Outcome
+from events.projections.entries import ENTRIES
+from events.story import Story
+
+_FINISHED_LATER = 10  # entries; the later steps of older ones are not tried again
+
+
+def waiting_intervals(log: Log) -> list[Row]:
+    return log.query('SELECT * FROM intervals WHERE outcome IS NULL ORDER BY start, "end"')
+
+
+def tell_backlog(narration: Narration, must_pause: Callable[[], bool]) -> None:
+    """Failures gather in the narration. A long backlog pauses, so that the camera is not neglected."""
+    diary = narration.diary
+    _finish_recent(narration)
+    for count, row in enumerate(waiting_intervals(diary.log)):
+        if count and must_pause():
+            return
+        interval = _interval(row)
+        try:
+            outcome = _tell(narration, interval, row["trigger"])
+        except ModelError as error:
+            narration.failures.append(str(error))
+            narration.stopped = True
+        if narration.stopped:
+            return
+        tried = IntervalTried(
+            start=interval.start, end=interval.end, outcome=outcome, telling=narration.telling.position
+        )
+        diary.log.append(NewEvent(tried, diary.now()))
+
+
+def _tell(narration: Narration, interval: Interval, trigger: str) -> Outcome:
+    diary, log = narration.diary, narration.diary.log
+    frames = log.query(
+        "SELECT role, score FROM frames WHERE time >= ? AND time < ? AND chosen AND NOT withdrawn",
+        interval.start,
+        interval.end,
+    )
+    if not frames:
+        return "empty"
+    policy = diary.settings.schedule.quiet
+    is_quiet = trigger != "request" and not any(frame["role"] == "peak" or frame["score"] for frame in frames)
+    if is_quiet and (policy == "skip" or (policy == "brief" and _spell_is_told(narration, interval))):
+        return "quiet"
+    is_brief = is_quiet and policy == "brief"
+    failures = len(narration.failures)
+    if undescribed := describe(
+        diary, narration.telling, plan_descriptions(log, interval.start, interval.end)
+    ):
+        narration.failures.append(
+            f"{diary.settings.models.vision} could not describe {undescribed} of the frames."
+        )
+    narration.tell_block(interval, "quiet" if is_brief else trigger)
+    return "failed" if len(narration.failures) > failures else "brief" if is_brief else "told"
+
+
+def _spell_is_told(narration: Narration, interval: Interval) -> bool:
+    """Whether the last thing told, today, was that nothing is happening."""
+    midnight = interval.end.astimezone(narration.diary.zone).replace(
+        hour=0, minute=0, second=0, microsecond=0
+    )
+    last = narration.diary.log.one(
+        """SELECT outcome, "end" >= ? AS today FROM intervals WHERE start < ? AND outcome IN ('told', 'brief')
+           ORDER BY start DESC LIMIT 1""",
+        midnight,
+        interval.start,
+    )
+    return bool(last and last["today"] and last["outcome"] == "brief")
+
+
+def _finish_recent(narration: Narration) -> None:
+    """An outage or the spending cap may have come between an entry and its summary."""
+    story = Story(narration.diary.log, narration.telling.branch)
+    written = f"model IS NOT NULL AND {STANDING}"
+    rows = story.rows(
+        ENTRIES, written, columns='start, "end"', order="story_time DESC", limit=_FINISHED_LATER
+    )
+    for row in reversed(rows):
+        if not finish_entry(narration.diary, narration.telling, _interval(row)):
+            return
+
+
+def _interval(row: Row) -> Interval:
+    return Interval(datetime.fromisoformat(row["start"]), datetime.fromisoformat(row["end"]))

@@ -1,0 +1,87 @@
+"""One whole cycle: capture, write, publish, tidy and alert. A part that fails stops none of the others."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from engine.care.alerts import send_alerts
+from engine.care.lookout import look_out
+from engine.diary import Diary
+from engine.live.backlog import tell_backlog, waiting_intervals
+from engine.live.capturing import capture
+from engine.live.extras import write_extras
+from engine.live.opening import Trigger, begin_cycle
+from engine.live.quota import keep_quota
+from engine.live.reloading import current_telling, last_good_telling, reload, report_broken_edit
+from engine.live.schedule import next_slot
+from engine.live.watching import Watch
+from engine.narration import Narration
+from engine.prompts import PromptError
+from engine.publishing import publish_site
+from engine.telling import Telling
+from events.errors import WatchbookError
+from events.event import NewEvent
+from events.payloads.live import CycleEnded
+
+
+@dataclass
+class _Failures:
+    diary: Diary
+    reasons: list[str] = field(default_factory=list)
+
+    @contextmanager
+    def noted(self) -> Iterator[None]:
+        try:
+            yield
+        except (WatchbookError, OSError) as error:
+            self.reasons.append(self.diary.redact(str(error)))
+
+
+def run_cycle(diary: Diary, watch: Watch, trigger: Trigger, *, reuse: bool = False) -> int:
+    """Returns the cycle's id. Raises only if the log cannot be written."""
+    failures = _Failures(diary)
+    with diary.sole_run():
+        for problem in reload(diary):
+            report_broken_edit(diary, problem)
+        with failures.noted():
+            watch.gather(up_to_now=True)
+        seen = capture(diary, watch.grab, reuse=reuse)
+        cycle = begin_cycle(diary, trigger, seen, has_footage=watch.took_footage())
+        with failures.noted():
+            failures.reasons += _write(diary, cycle.occurred_at)
+        for step in (publish_site, keep_quota):
+            with failures.noted():
+                step(diary)
+        ended = CycleEnded(cycle=cycle.position, failure="\n".join(dict.fromkeys(failures.reasons)))
+        diary.log.append(NewEvent(ended, diary.now(), causes=[cycle.position]))
+        send_alerts(diary)
+    return cycle.position
+
+
+def _write(diary: Diary, began: datetime) -> list[str]:
+    following = next_slot(began, diary.settings)
+
+    def must_pause() -> bool:
+        return following is not None and diary.now() >= following
+
+    try:
+        telling = current_telling(diary)
+    except WatchbookError as error:
+        report_broken_edit(diary, str(error))
+        telling = last_good_telling(diary)
+    try:
+        return _narrate(diary, telling, must_pause)
+    except PromptError as error:  # a misspelt variable shows only when its template is used
+        report_broken_edit(diary, str(error))
+        return _narrate(diary, last_good_telling(diary), must_pause)
+
+
+def _narrate(diary: Diary, telling: Telling, must_pause: Callable[[], bool]) -> list[str]:
+    narration = Narration(diary, telling)
+    tell_backlog(narration, must_pause)
+    if not narration.stopped:
+        look_out(diary, telling)
+        if not waiting_intervals(diary.log):
+            write_extras(narration)
+    return narration.failures

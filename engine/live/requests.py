@@ -1,0 +1,72 @@
+"""One engine to a diary, and the way for another process to ask it for an entry now."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from events.errors import WatchbookError
+
+_POLL_SECONDS = 0.2
+_LOCK_SECONDS = 2  # `status` holds the lock for an instant, to see whether anybody else does
+
+
+def is_running(folder: Path) -> bool:
+    try:
+        with FileLock(folder / ".engine.lock", timeout=0):
+            return False
+    except Timeout:
+        return True
+
+
+@contextmanager
+def sole_engine(folder: Path) -> Iterator[None]:
+    try:
+        held = FileLock(folder / ".engine.lock").acquire(timeout=_LOCK_SECONDS)
+    except Timeout:
+        raise WatchbookError(
+            "An engine is already running on this diary. `watchbook observe` asks it for an entry now."
+        ) from None
+    with held:
+        yield
+
+
+class Requests:
+    """A request is a file, so it works from cron, from another container, and on any system."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._asked, self._serving = folder / ".request", folder / ".request-serving"
+        self._signalled = False
+
+    def signal(self) -> None:
+        self._signalled = True
+
+    def ask(self) -> bool:
+        """Waits until a running engine has served the request. False if there is none, or it stops first."""
+        if not is_running(self._folder):
+            return False
+        self._asked.touch()
+        while self._asked.exists() or self._serving.exists():
+            if not is_running(self._folder):
+                self._asked.unlink(missing_ok=True)
+                self._serving.unlink(missing_ok=True)
+                return False
+            time.sleep(_POLL_SECONDS)
+        return True
+
+    @contextmanager
+    def served(self) -> Iterator[bool]:
+        """Requests that arrive together get one cycle between them."""
+        is_requested, self._signalled = self._signalled, False
+        with suppress(FileNotFoundError):
+            self._asked.replace(self._serving)
+            is_requested = True
+        try:
+            yield is_requested
+        except Exception:
+            self._serving.unlink(missing_ok=True)
+            raise
+        self._serving.unlink(missing_ok=True)  # not on a signal: the asker then runs the cycle itself

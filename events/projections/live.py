@@ -1,0 +1,78 @@
+from events.event import Event
+from events.payloads.live import CycleBegan, CycleEnded, ImagesPruned, IntervalTried, WishChecked
+from events.projection import PROSE, Projector, Table, projects
+from events.projections.images import IMAGES, PRUNED
+
+MOST_TRIES = 3
+
+CYCLES = Table(
+    "cycles",
+    {
+        "id": "INTEGER",
+        "since": "TEXT",
+        "time": "TEXT",
+        "trigger": "TEXT",
+        "frame": "INTEGER",
+        "picture": "TEXT",
+        "fault": "TEXT",
+        "reason": PROSE,
+        "watched": "REAL",
+        "ended": "TEXT",
+        "failure": PROSE,
+    },
+    indexes=["(time)"],
+)
+# An interval with no outcome is waiting.
+INTERVALS = Table(
+    "intervals",
+    {
+        "start": "TEXT",
+        "end": "TEXT",
+        "trigger": "TEXT",
+        "outcome": "TEXT",
+        "tries": "INTEGER",
+        "telling": "INTEGER",
+    },
+    indexes=["(start) WHERE outcome IS NULL"],
+    unique='start, "end"',
+)
+WISHES = Table(
+    "wishes",
+    {"id": "INTEGER", "time": "TEXT", "entry": "INTEGER", "wish": PROSE, "frame": "INTEGER"},
+    indexes=["(time)", "(entry)"],
+)
+
+
+@projects(CycleBegan)
+def _began(tables: Projector, event: Event[CycleBegan]) -> None:
+    cycle = event.payload
+    tables.put(CYCLES, id=event.position, time=event.occurred_at, **cycle.model_dump(exclude={"intervals"}))
+    for span in cycle.intervals:
+        trigger = cycle.trigger if span.start == cycle.since else "footage"
+        tables.put(INTERVALS, start=span.start, end=span.end, trigger=trigger, tries=0)
+
+
+@projects(IntervalTried)
+def _tried(tables: Projector, event: Event[IntervalTried]) -> None:
+    tried = event.payload
+    tables.execute(
+        """UPDATE intervals_rows SET tries = tries + 1, telling = ?1,
+           outcome = CASE WHEN ?2 != 'failed' OR tries + 1 >= ?3 THEN ?2 END WHERE start = ?4 AND "end" = ?5""",
+        *(tried.telling, tried.outcome, MOST_TRIES, tried.start, tried.end),
+    )
+
+
+@projects(CycleEnded)
+def _ended(tables: Projector, event: Event[CycleEnded]) -> None:
+    tables.update(CYCLES, event.payload.cycle, ended=event.occurred_at, failure=event.payload.failure)
+
+
+@projects(WishChecked)
+def _wish_checked(tables: Projector, event: Event[WishChecked]) -> None:
+    tables.put(WISHES, id=event.position, time=event.occurred_at, **event.payload.model_dump())
+
+
+@projects(ImagesPruned)
+def _pruned(tables: Projector, event: Event[ImagesPruned]) -> None:
+    for image in event.payload.deleted:
+        tables.update(IMAGES, image, deleted=PRUNED)
