@@ -1,39 +1,41 @@
 """Works out what each clause of a sentence claims of the world, and what the sources have on it."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
 from engine.checking.clauses import Clause, clauses_of
 from engine.checking.lexicon import group_of, is_concrete, stem
 from engine.checking.passages import Passage, bearing_on, passages_in
+from engine.checking.restating import is_manner, plainly, without_figures
 from engine.checking.scope import scope_of
 from engine.checking.verdicts import Evidence
 from engine.sentences import words
 
 _CONCRETE = 0.6  # for a word in no list
-_DOUBTFUL = 0.1
+_DOUBTFUL = 0.25
+_BRIEF = 5  # words, up to which a clause with nothing concrete may still be a report: "It is Tuesday"
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
-_CITATION = re.compile(r"\b(?:(?:back )?in |from )?(?:entry|observation) #?\d+,?", re.IGNORECASE)
-_FRAMING = re.compile(
-    r"^(?:(?:and|but|so|then|now|today|yesterday|later|soon|finally|meanwhile|at first|at last|as|this \w+) )*"
-    r"(?:(?P<looking>(?:i|the camera)(?:'ve| have| has| had| could| can| also)? "
-    r"(?:saw|seen?|noticed?|watch(?:ed)?|observed?|spotted|caught(?: a glimpse of)?|captured))(?: that| as)? )?",
+_STILL_HERE = re.compile(
+    r"(?:\b(?:is|are|was|were)|'s) (?:still|back)\b|\b(?:again|returned|came back)\b", re.IGNORECASE
+)
+_SEEN_EARLIER = re.compile(
+    r"\b(?:seen|saw|met|noticed)\b[^,]{0,80}\bbefore$|\b(?:days|weeks?|months?|years?) (?:ago|since)\b"
+    r"|\b(?:has|have) returned\b|\b(?:is|are) back\b",
     re.IGNORECASE,
 )
-_STILL_HERE = re.compile(
-    r"\b(?:is|are|was|were|'s) (?:still|back)\b|\b(?:again|returned|came back)\b", re.IGNORECASE
-)
+_NEVER_FIGURATIVE = ("beings", "colours", "senses", "weather")
 
 
 @dataclass(frozen=True)
 class Claim:
-    text: str  # as it is put to the model: without its ornament
+    text: str  # as it is put to the model
     concrete: list[str]
     missing: list[str]  # the concrete words that no source has
     doubtful: list[str]  # other words that no source has, and that may claim something
     passages: list[Passage]
+    lacks_a_past: bool  # it recalls something, and no earlier entry has that
 
     @property
     def pair(self) -> tuple[str, str] | None:
@@ -44,67 +46,65 @@ class Claim:
 
 def claims_in(sentence: str, evidence: Evidence, concreteness: Callable[[str], float]) -> Iterator[Claim]:
     scope = scope_of(sentence, evidence)
-    passages = passages_in(scope)
-    present = [passage for passage in passages if passage.source.kind != "entry"]
-    for clause in clauses_of(_CITATION.sub("", sentence)):
+    in_scope = passages_in(scope)
+    present = [passage for passage in in_scope if passage.source.kind != "entry"]
+    for clause in clauses_of(without_figures(sentence)):
         # "The cup is still there" claims a cup today, whatever was seen yesterday.
         is_now = not (scope.is_past or clause.denies) or bool(_STILL_HERE.search(clause.stated))
-        yield _claim(clause, present if is_now else passages, concreteness)
+        yield _claim(clause, present if is_now else in_scope, in_scope, concreteness)
 
 
-def _claim(clause: Clause, passages: list[Passage], concreteness: Callable[[str], float]) -> Claim:
+def _claim(
+    clause: Clause, passages: list[Passage], in_scope: list[Passage], concreteness: Callable[[str], float]
+) -> Claim:
     vouched = frozenset().union(*(passage.vouches for passage in passages))
-    names = {name.lower() for name in _NAME.findall(clause.stated) if not group_of(name.lower())}
+    names = {name.lower() for name in _NAME.findall(clause.stated)}
 
     def weight(word: str) -> float:
-        if group := group_of(word):
-            return 1 if is_concrete(group) else _DOUBTFUL if group == "plain" else -1
-        if not word.isalpha() or word.endswith("ly"):
-            return -1
-        return 1 if word in names else concreteness(word)
+        group = group_of(word)
+        if word in clause.borrowed and group not in _NEVER_FIGURATIVE and stem(word) not in vouched:
+            return 0
+        if group:
+            return 1 if is_concrete(group) else _DOUBTFUL if group == "plain" else 0
+        if word in names:
+            return 1
+        return concreteness(word) if word.isalpha() and not is_manner(word) else 0
 
-    granted = [word for after in clause.granted for word in takewhile(_is_content, after)]
-    stated = [word for word in words(clause.stated) if _is_content(word)]
-    literal = [word for word in dict.fromkeys(stated + granted) if not _is_figurative(word, clause)]
-    concrete = [word for word in literal if weight(word) >= _CONCRETE]
-    absent = [word for word in literal if stem(word) not in vouched]
-    missing = [word for word in absent if word in concrete]
-    doubtful = [word for word in absent if word in stated and _DOUBTFUL <= weight(word) < _CONCRETE]
+    stated = dict.fromkeys(filter(_is_content, words(clause.stated)))
+    granted = dict.fromkeys(word for after in clause.granted for word in takewhile(_is_content, after))
+    weights = {word: weight(word) for word in stated | granted}
+    concrete = [word for word in weights if weights[word] >= _CONCRETE]
+    missing = [word for word in concrete if stem(word) not in vouched]
+    doubtful = [w for w in stated if _DOUBTFUL <= weights[w] < _CONCRETE and stem(w) not in vouched]
 
     def tells(word: str) -> bool:
-        return word in concrete or (group_of(word) in (None, "plain") and stem(word) in vouched)
+        is_a_sources = group_of(word) in (None, "plain") and stem(word) in vouched
+        return word in stated and (weights[word] >= _DOUBTFUL or is_a_sources)
 
-    phrases = [_FRAMING.sub(lambda said: "", phrase) for phrase in clause.stated.split(", ")]
-    telling = [phrase for phrase in phrases if any(map(tells, words(phrase)))]
-    # A phrase such as "carrying a box" needs the subject before it.
-    if telling and phrases[0] not in telling and re.match(r"(?:he|she|they|it)\b", phrases[0], re.IGNORECASE):
-        telling.insert(0, phrases[0])
-    text = " ".join(
-        word
-        for word in ", ".join(telling or phrases).split()
-        if not (_is_ornament(bare := word.lower()) and stem(bare) not in vouched)
-    ).strip(" ,.!?")
-    weights = {stem(word): 1 if word in concrete else 0.3 for word in stated + granted}
-    passages = bearing_on(weights, passages)
-    is_told = bool(concrete) or any(passage.source.kind != "context" for passage in passages)
-    text = f"{text[0].upper()}{text[1:]}." if text and (is_told or len(stated) < 6) else ""
-    return Claim(text, concrete, missing, doubtful, passages)
+    text = ""
+    if any(map(tells, stated)) or 0 < len(stated) <= _BRIEF:
+        roster = {passage.subject[0]: passage.subject[1] for passage in passages if passage.subject}
+        text = plainly(clause.stated, tells, roster)
+    wanted = {
+        stem(word): 1 if weights.get(word, 0) >= _CONCRETE else 0.3 for word in [*words(text), *granted]
+    }
+    wanted = {each: share for each, share in wanted.items() if _is_content(each)}
+    lacks_a_past = bool(_SEEN_EARLIER.search(clause.stated.rstrip(".!"))) and not _has_past(
+        concrete, in_scope
+    )
+    return Claim(text, concrete, missing, doubtful, bearing_on(wanted, passages), lacks_a_past)
+
+
+def _has_past(concrete: Sequence[str], passages: Sequence[Passage]) -> bool:
+    """It was in an earlier entry, in the context, or in two of this entry's frames."""
+    stems = set(map(stem, concrete))
+    sources = {
+        each.source
+        for each in passages
+        if stems & each.vouches or (each.source.kind == "entry" and not stems)
+    }
+    return sum(len(source.times) or 1 if source.kind == "frame" else 2 for source in sources) >= 2
 
 
 def _is_content(word: str) -> bool:
     return group_of(word) != "grammar"
-
-
-def _is_ornament(word: str) -> bool:
-    return word.endswith("ly") and not is_concrete(group_of(word))
-
-
-def _is_figurative(word: str, clause: Clause) -> bool:
-    """A metaphor can borrow a thing or a quality, but "the bird was a hawk" and "a smell of smoke" are claims."""
-    return word in clause.borrowed and group_of(word) not in (
-        "beings",
-        "colours",
-        "senses",
-        "weather",
-        "counts",
-    )

@@ -24,33 +24,36 @@ _GUESS = re.compile(
 )
 # And what follows these, to the next comma.
 _LIKENESS = re.compile(
-    r"\b(?:(?<!i )like|as \w+ as|as an?|resembl\w+|reminiscent of|akin to|than"
+    r"\b(?:(?<!i )like|as \w+ as|(?<!dressed )(?<!disguised )(?<!dressed up )as an?|resembl\w+|reminiscent of|akin to|unlike any\w*|than"
     r"|(?:reminder|testament|symbol|promise|metaphor|tribute|sense|feeling|kind|sort)s? (?:of|to|that|for))\b",
     re.IGNORECASE,
 )
 _DENIAL = re.compile(
     r"\b(?:no|not|never|nor|neither|without|devoid|nobody|nothing|cannot)\b|n't\b", re.IGNORECASE
 )
-_NO_DENIAL = re.compile(r"(?:n't|not) help but|not (?:only|just)|no doubt", re.IGNORECASE)
+_FILLER = re.compile(
+    r"(?:n't|not) help but|\bi (?:hear|heard|read|overheard) that\b|not (?:only|just)|no doubt", re.IGNORECASE
+)
 _TAKES_FOR_GRANTED = re.compile(
     r"\b(?:why|(?:wonder\w*|know|ask\w*|tell|understand) (?:how|where|when))\b", re.IGNORECASE
 )
 _DEFINITE = re.compile(
-    r"\b(?:the|that|those|this|these|his|her|their|its)(?=((?: [\w'-]+){1,3}))", re.IGNORECASE
+    r"\b(?:the|that|those|this|these|his|her|their|its|(?!it's|he's|she's|that's|there's|what's)\w{1,20}'s)(?=((?: [\w'-]+){1,3}))",
+    re.IGNORECASE,
 )
 _BORROWED = re.compile(
     r"\ban? (?:[\w-]+,? ){1,3}of\b|(?<!there )(?<!^it )\b(?:is|was|seem(?:s|ed)?|became|becomes)"
     r"(?: now| just| only| still)? an?(?: [\w-]+,?){1,2}",
     re.IGNORECASE,
 )
+_LISTED_ITEM = 4  # words
 _QUESTION = re.compile(r"\?\W{0,3}$")
 
 
 @dataclass(frozen=True)
 class Clause:
-    text: str
-    stated: str  # the text, less its guesses, likenesses and denials
-    granted: tuple[tuple[str, ...], ...]  # the words after each "the" or "her" in a guess
+    stated: str  # the clause, less its guesses, likenesses and denials
+    granted: tuple[tuple[str, ...], ...]  # the words after each "the" or "her" in a guess or denial
     borrowed: frozenset[str]  # words placed as metaphors are: "a blanket of snow", "the yard is a stage"
     denies: bool
 
@@ -62,25 +65,28 @@ def clauses_of(sentence: str) -> list[Clause]:
 
 
 def _clause(text: str) -> Clause:
-    plain = _NO_DENIAL.sub("", text)
+    plain = _FILLER.sub("", text)
     guess = _GUESS.search(plain)
     start = guess.start() if guess else len(plain)
     if _QUESTION.search(plain) and not _TAKES_FOR_GRANTED.search(plain):
         start = 0
-    phrases, denies = [], False
+    phrases: list[str] = []
+    denied: list[str] = []
     for phrase in plain[:start].split(", "):
+        if denied and len(phrase.split()) <= _LISTED_ITEM:
+            continue  # "no people, cars or trees"
         if likeness := _LIKENESS.search(phrase):
             phrase = phrase[: likeness.start()]
         if (denial := _DENIAL.search(phrase)) and not _TAKES_FOR_GRANTED.search(phrase, denial.end()):
-            phrase, denies = phrase[: denial.start()], True
+            denied.append(phrase[denial.end() :])
+            phrase = phrase[: denial.start()]
         phrases.append(phrase.strip())
-    granted = tuple(tuple(words(after)) for after in _DEFINITE.findall(plain[start:]))
+    granted = tuple(tuple(words(after)) for after in _DEFINITE.findall(", ".join([*denied, plain[start:]])))
     return Clause(
-        text,
         ", ".join(filter(None, phrases)),
         granted,
         frozenset(words(" ".join(_BORROWED.findall(plain)))),
-        denies,
+        bool(denied),
     )
 
 

@@ -8,8 +8,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from engine.checking.claims import Claim, claims_in
-from engine.checking.verdicts import Evidence, Source, Verdict, supported
-from engine.sentences import shorten
+from engine.checking.lexicon import group_of
+from engine.checking.rules import figures_in
+from engine.checking.verdicts import Evidence, Verdict, supported
+from engine.sentences import shorten, words
 
 Scorer = Callable[[Sequence[tuple[str, str]]], list[tuple[float, float]]]
 
@@ -17,6 +19,8 @@ _ENTAILED = 0.5
 _PLAUSIBLE = 0.02
 _CONTRADICTED = 0.7
 _WORDS_NAMED = 3
+_QUOTED = 140  # characters
+_SOMEBODY = frozenset(("he", "him", "his", "he's", "she", "her", "she's"))
 
 
 @dataclass(frozen=True)
@@ -28,13 +32,26 @@ class EntailmentJudge:
         claims = [list(claims_in(sentence, evidence, self.concreteness)) for sentence in sentences]
         pairs = [claim.pair for each in claims for claim in each if claim.pair]
         scores = dict(zip(pairs, self.score(pairs), strict=True))
-        return [_verdict(sentence, each, scores) for sentence, each in zip(sentences, claims, strict=True)]
+        verdicts, phantom = [], ""
+        for sentence, each in zip(sentences, claims, strict=True):
+            verdict = _verdict(sentence, each, scores, evidence)
+            # Whatever is said of "him" after an invented man is invented too.
+            if beings := [word for claim in each for word in claim.concrete if group_of(word) == "beings"]:
+                missing = {word for claim in each for word in claim.missing}
+                phantom = beings[-1] if verdict.kind == "unsupported" and missing.issuperset(beings) else ""
+            elif phantom and _SOMEBODY.intersection(words(sentence)):
+                verdict = Verdict(sentence, "unsupported", fault=_not_in_the_notes([phantom]))
+            verdicts.append(verdict)
+        return verdicts
 
 
 def _verdict(
-    sentence: str, claims: list[Claim], scores: Mapping[tuple[str, str], tuple[float, float]]
+    sentence: str,
+    claims: list[Claim],
+    scores: Mapping[tuple[str, str], tuple[float, float]],
+    evidence: Evidence,
 ) -> Verdict:
-    sources: list[Source] = []
+    sources = [source for figure in figures_in(sentence, evidence) for source in figure.sources[:1]]
     for claim in claims:
         entailed, contradicted = scores[claim.pair] if claim.pair else (0, 0)
         if fault := _fault(claim, entailed, contradicted):
@@ -47,8 +64,10 @@ def _verdict(
 def _fault(claim: Claim, entailed: float, contradicted: float) -> str:
     if claim.missing and entailed < _ENTAILED:
         return _not_in_the_notes(claim.missing)
-    if claim.concrete and contradicted > _CONTRADICTED:
-        return f'the notes say "{shorten(claim.passages[0].text, 100)}"'
+    if claim.lacks_a_past:
+        return "no earlier entry that was shown has this"
+    if claim.concrete and claim.pair and contradicted > _CONTRADICTED:
+        return f'the notes say "{shorten(claim.pair[0], _QUOTED)}"'
     if claim.concrete and claim.doubtful and entailed < _PLAUSIBLE:
         return _not_in_the_notes(claim.doubtful)
     return ""

@@ -16,7 +16,8 @@ _LONGEST_WORD = 40
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     # A stemmer holds state, so threads cannot share one.
-    return str(stemmer("english").stemWord(word[:_LONGEST_WORD]))
+    stemmed = str(stemmer("english").stemWord(word[:_LONGEST_WORD]))
+    return stemmed[:-1] if stemmed.endswith(("rr", "tt", "gg")) else stemmed  # "purr" as well as "purred"
 
 
 def listed(table: str) -> list[str]:
@@ -37,10 +38,12 @@ def is_concrete(group: str | None) -> bool:
 @lru_cache(maxsize=2048)
 def vouched_by(text: str) -> frozenset[str]:
     """The stems of the text's words, of other words for the same, and of broader ones."""
-    own = set(map(stem, words(text)))
-    same = own.union(*(group for group in _same() if group & own))
-    broader = {wide for wide, narrow in _broader().items() if narrow & same}
-    return frozenset(same.union(broader, *(group for group in _same() if group & broader)))
+    found = set(map(stem, words(text)))
+    found = found.union(*(group for group in _same() if group & found))
+    # A robin is a bird, and a bird has a beak.
+    while broader := {wide for wide, narrow in _broader().items() if narrow & found} - found:
+        found = found.union(broader, *(group for group in _same() if group & broader))
+    return frozenset(found)
 
 
 def _stems(text: str) -> frozenset[str]:
@@ -56,6 +59,9 @@ def _tables() -> dict[str, Any]:
 def _groups() -> tuple[dict[str, str], dict[str, str]]:
     lists: Iterable[tuple[str, str]] = [*_tables()["concrete"].items(), *_tables()["abstract"].items()]
     as_written = {word: name for name, group in lists for word in group.split()}
+    for same in map(str.split, _tables()["likeness"]["same"]):
+        if name := next(filter(None, map(as_written.get, same)), None):
+            as_written = dict.fromkeys(same, name) | as_written
     return as_written, {stem(word): name for word, name in as_written.items()}
 
 

@@ -14,7 +14,7 @@ from engine.sentences import shorten, split_sentences, words
 _MOST_PASSAGES = 3
 _LONGEST = 400  # characters
 _LEANS_BACK = re.compile(r"(?:He|She|They|It|His|Her|Their|Its|One|The other|Many|Both)\b")
-_ROSTER_LINE = re.compile(r"^- ([^:]{1,40}): ")
+_ROSTER_LINE = re.compile(r"- ([A-Z][\w' -]{0,40}): (?:an? |the )?([^,.;]+)")
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Passage:
     text: str
     own: frozenset[str]  # the stems of its words
     vouches: frozenset[str]  # and of their likes
+    subject: tuple[str, str] | None  # the name and looks, in a line of a keeper's roster
 
 
 def passages_in(scope: Scope) -> list[Passage]:
@@ -37,12 +38,14 @@ def _passages(source: Source, text: str) -> list[Passage]:
         if texts and _LEANS_BACK.match(sentence) and len(texts[-1]) < _LONGEST / 2:
             texts[-1] += f" {sentence}"
         else:
-            texts.append(_ROSTER_LINE.sub(r"\1 is the ", sentence))
+            texts.append(sentence)
     passages = []
     for text in texts:
         said = " ".join(map(affirmed, split_sentences(text)))
         own = frozenset(map(stem, words(text)))
-        passages.append(Passage(source, shorten(text, _LONGEST), own, vouched_by(said)))
+        listed = _ROSTER_LINE.match(text) if source.kind == "context" else None
+        subject = (listed[1], listed[2]) if listed else None
+        passages.append(Passage(source, shorten(text, _LONGEST), own, vouched_by(said), subject))
     return passages
 
 

@@ -2,41 +2,63 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
 from functools import lru_cache
 
 from engine.checking.clock import find_times
 from engine.checking.quantities import Quantity, find_quantities
-from engine.checking.scope import Scope, scope_of
-from engine.checking.verdicts import Evidence
+from engine.checking.scope import scope_of
+from engine.checking.verdicts import Evidence, Source
 from engine.sentences import split_sentences
 
 _OF_THE_SUN = re.compile(r"\bsun(?:rise|set|down|up)?\b|dawn|dusk|daybreak|light|dark|night", re.IGNORECASE)
 _ALMANAC = re.compile(r"^Sun(?:rise|set) (?:was|is) at .*", re.MULTILINE)
 
 
+@dataclass(frozen=True)
+class Figure:
+    wording: str
+    sources: list[Source]
+    is_now: bool = False  # it is the time of writing
+
+
 def faults_in(sentence: str, evidence: Evidence) -> list[str]:
-    scope = scope_of(sentence, evidence)
+    cited = scope_of(sentence, evidence).cited
     shown = {source.id for source in evidence.sources if source.kind == "entry"}
-    if unknown := [number for number in scope.cited if number not in shown]:
+    if unknown := [number for number in cited if number not in shown]:
         return [f"entry {number} is not among the entries shown" for number in unknown]
-    where = " or ".join(f"entry {number}" for number in scope.cited) or "the notes for this entry"
-    return [f'"{figure}" is not in {where}' for figure in _unsupported_figures(sentence, scope, evidence)]
+    where = " or ".join(f"entry {number}" for number in cited) or "the notes for this entry"
+    return [
+        f'"{figure.wording}" is not in {where}'
+        for figure in figures_in(sentence, evidence)
+        if not (figure.sources or figure.is_now)
+    ]
 
 
-def _unsupported_figures(sentence: str, scope: Scope, evidence: Evidence) -> Iterator[str]:
-    texts = [scope.text_of(source) for source in scope.sources]
-    moments = [moment for source in scope.sources for moment in source.times]
-    if not scope.cited or any(source.kind != "entry" for source in scope.sources):
-        moments.append(evidence.moment)
+def figures_in(sentence: str, evidence: Evidence) -> Iterator[Figure]:
+    """Each time and quantity, with the sources that have it."""
+    scope = scope_of(sentence, evidence)
+    texts = {source: scope.text_of(source) for source in scope.sources}
+    may_be_now = not scope.cited or any(source.kind != "entry" for source in scope.sources)
     # That the sun set at 16:31 is no reason to say that a fox came then.
-    timed = texts if _OF_THE_SUN.search(sentence) else [_ALMANAC.sub("", text) for text in texts]
-    minutes = {moment.hour * 60 + moment.minute for moment in moments}.union(*map(_minutes_in, timed))
-    for time in find_times(sentence):
-        if not any(map(time.allows, minutes)):
-            yield time.wording
-    for quantity in find_quantities(sentence):
-        if not any(quantity.agrees_with(known) for text in texts for known in _quantities_in(text)):
-            yield quantity.wording
+    of_the_sun = bool(_OF_THE_SUN.search(sentence))
+    minutes = {
+        source: {*map(_minute_of, source.times), *_minutes_in(text if of_the_sun else _ALMANAC.sub("", text))}
+        for source, text in texts.items()
+    }
+    for time in dict.fromkeys(find_times(sentence)):
+        sources = [source for source, known in minutes.items() if any(map(time.allows, known))]
+        yield Figure(time.wording, sources, may_be_now and time.allows(_minute_of(evidence.moment)))
+    for quantity in dict.fromkeys(find_quantities(sentence)):
+        sources = [
+            each for each, text in texts.items() if any(map(quantity.agrees_with, _quantities_in(text)))
+        ]
+        yield Figure(quantity.wording, sources)
+
+
+def _minute_of(moment: datetime) -> int:
+    return moment.hour * 60 + moment.minute
 
 
 @lru_cache(maxsize=1024)
