@@ -109,7 +109,7 @@ def demo(footage: list[str]) -> None:
 
 
 def test(arguments: list[str]) -> None:
-    install("local,ray,dev")
+    install("local,ray,youtube,dev")
     os.chdir(HERE)
     run(BIN / "python", "-m", "pytest", "-q", "-n", "2", *arguments)
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import Field, ValidationInfo, field_validator
 
+from engine.camera.settings import CameraSettings
 from engine.capture.settings import FootageSettings
 from engine.care.settings import AlertSettings
 from engine.checking.settings import CheckingSettings
@@ -19,10 +20,6 @@ from engine.presets import DEFAULT_PRESET, preset_named
 from engine.section import Section
 from engine.variety.settings import VarietySettings
 from engine.writing.settings import NarratorSettings, WritingSettings
-
-
-class CameraSettings(Section):
-    source: str = Field(default="", repr=False, description="The live camera. `replay` does not use it.")
 
 
 class SiteSettings(Section):

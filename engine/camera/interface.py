@@ -1,0 +1,65 @@
+"""What every camera offers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Literal, Protocol
+
+from events.errors import WatchbookError
+
+Clock = Callable[[], datetime]
+Trouble = Literal["down", "black", "grey", "ended", "setup"]
+
+
+class CameraError(WatchbookError):
+    """Its message is safe to log: it holds no address and no secret."""
+
+    def __init__(self, message: str, kind: Trouble = "down") -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+@dataclass(frozen=True)
+class Shot:
+    jpeg: bytes = field(repr=False)  # Upright, with no EXIF, at most 1080 high.
+    taken_at: datetime  # UTC
+
+
+@dataclass(frozen=True)
+class Gap:
+    start: datetime
+    end: datetime | None  # None while it lasts.
+    reason: str
+
+
+class Feed(Protocol):
+    """Footage that arrives by itself, in a background thread from `start` to `stop`."""
+
+    ours: bool  # We recorded the files, so the quota may delete them.
+
+    def start(self) -> None: ...
+
+    def stop(self) -> None: ...
+
+    def cut(self) -> None:
+        """Waits, at most for the timeout, until `take` covers up to now."""
+
+    def take(self) -> list[Path]:
+        """Complete files not handed over yet. The first call also gives those already there."""
+
+    def gaps(self) -> list[Gap]:
+        """Outages since the last call. One that lasts comes each time, with the same start."""
+
+    def grab(self) -> Shot:
+        """As `Camera.grab`, without opening a camera that is being recorded a second time."""
+
+
+class Camera(Protocol):
+    kind: str  # Never the address. "http" gives way to what the first response shows it to be.
+
+    def grab(self) -> Shot:
+        """A fresh picture, or CameraError, within the timeout."""
+
+    def feed(self, folder: Path, is_wanted: Callable[[], bool]) -> Feed | None:
+        """None if this kind cannot record. `is_wanted` is called from the feed's thread."""

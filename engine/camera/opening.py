@@ -1,0 +1,67 @@
+"""Makes a camera from its settings."""
+
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engine.camera.interface import Camera, CameraError, Clock, Feed, Shot
+from engine.camera.process import Job, offset_of, run_job, shot_of
+from engine.camera.source import parse_source, secrets_of
+
+if TYPE_CHECKING:  # A reader process does without pydantic.
+    from engine.camera.settings import CameraSettings
+
+_LOOKS_LIKE_A_SNAPSHOT = re.compile(r"\.(jpe?g|png|webp)(\?|$)|snap", re.IGNORECASE)
+
+
+def open_camera(settings: "CameraSettings", env: Mapping[str, str], clock: Clock, base: Path) -> Camera:
+    """Touches neither the camera nor the network."""
+    source = parse_source(settings.source, env, base)
+    cookies = str((base / Path(settings.cookies).expanduser()).absolute()) if settings.cookies else None
+    width, height = settings.size
+    job = Job(
+        task="grab",
+        kind=source.kind,
+        address=source.address,
+        secrets=secrets_of(settings, env),
+        timeout=settings.timeout,
+        width=width,
+        height=height,
+        clip_seconds=settings.clip_seconds,
+        cookies=cookies,
+    )
+    return _Camera(job, clock)
+
+
+class _Camera:
+    def __init__(self, job: Job, clock: Clock) -> None:
+        self.kind = job.kind
+        self._job, self._clock = job, clock
+
+    def grab(self) -> Shot:
+        return self._grab_within(self._job.timeout)
+
+    def feed(self, folder: Path, is_wanted: Callable[[], bool]) -> Feed | None:
+        if self.kind == "folder":
+            from engine.camera.watching import WatchedFolder
+
+            return WatchedFolder(Path(self._job.address), self._job.timeout, self._clock, self.grab)
+        if self.kind == "http":
+            with suppress(CameraError):
+                self.kind = run_job(replace(self._job, task="identify"), self._job.timeout)["source"]
+        # While the camera is down there is only its address to go by.
+        is_guess = self.kind == "http" and _LOOKS_LIKE_A_SNAPSHOT.search(self._job.address.rpartition("@")[2])
+        if is_guess or self.kind in ("snapshot", "usb"):
+            return None
+        from engine.camera.recording import Recorder
+
+        job = replace(self._job, task="record", folder=str(folder.absolute()))
+        return Recorder(job, self._clock, is_wanted, self._grab_within)
+
+    def _grab_within(self, seconds: float) -> Shot:
+        answer = run_job(replace(self._job, clock_offset=offset_of(self._clock())), seconds)
+        self.kind = answer.get("source", self.kind)
+        return shot_of(answer, self._clock())

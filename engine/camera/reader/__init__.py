@@ -1,0 +1,1 @@
+"""The child process that talks to a camera. The engine never imports this package."""

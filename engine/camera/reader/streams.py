@@ -1,0 +1,89 @@
+"""A live video stream, as compressed packets from its first good I-frame."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import av
+from av.stream import Discard
+from av.video.frame import PictureType
+
+from engine.camera.interface import CameraError
+from engine.camera.process import Job
+from engine.camera.reader.pictures import jpeg_of_frame
+from engine.camera.reader.refusals import refusal, unreachable
+from engine.keyframes.limits import MAX_VIDEO_PIXELS
+
+_STATUSES = {av.HTTPUnauthorizedError: 401, av.HTTPForbiddenError: 403, av.HTTPNotFoundError: 404}
+
+
+class LiveStream:
+    def __init__(
+        self, source: Any, job: Job, format: str | None, options: dict[str, str], *, is_timed: bool = True
+    ) -> None:
+        self.is_timed = is_timed  # MJPEG carries no times, so its frames get those of their arrival.
+        probing = {"fpsprobesize": "0", "analyzeduration": str(round(min(10, job.timeout / 2) * 1e6))}
+        with _explained():
+            self._container = av.open(
+                source,
+                "r",
+                format=format,
+                container_options=probing | options,
+                options={"max_pixels": str(MAX_VIDEO_PIXELS), "threads": "1"},
+                metadata_errors="replace",
+            )
+        video = self._container.streams.best("video")
+        if not isinstance(video, av.VideoStream) or video.codec_context is None:
+            raise CameraError("The stream holds no video that can be decoded. Set it to H.264.", "setup")
+        self.video = video
+        for other in self._container.streams:
+            if other is not video:
+                other.discard = Discard.all
+
+    def packets(self) -> Iterator["av.Packet[av.VideoStream]"]:
+        """Never just ends. Frames before an I-frame would be smears on grey."""
+        has_begun = False
+        with _explained():
+            for packet in self._container.demux(self.video):
+                has_begun = has_begun or self.decode(packet) is not None
+                if has_begun and packet.size:
+                    yield packet
+        raise CameraError("The stream stopped. Check that the camera is on and connected.")
+
+    def decode(self, packet: "av.Packet[av.VideoStream]") -> av.VideoFrame | None:
+        """The picture in a packet, if it is a whole I-frame."""
+        if not (packet.size and packet.is_keyframe):
+            return None
+        source = self.video.codec_context
+        codec = av.CodecContext.create(source.codec, "r")
+        assert isinstance(codec, av.VideoCodecContext)
+        codec.extradata, codec.width, codec.height = source.extradata, source.width, source.height
+        codec.thread_count = 1
+        codec.options = {"max_pixels": str(MAX_VIDEO_PIXELS)}
+        try:
+            frames = codec.decode(packet) + codec.decode(None)
+        except av.FFmpegError:
+            return None
+        return next((f for f in frames if f.pict_type == PictureType.I and not f.is_corrupt), None)
+
+    def jpeg(self, frame: av.VideoFrame) -> bytes:
+        aspect = float(self.video.sample_aspect_ratio or 1)
+        return jpeg_of_frame(frame, aspect if 0.25 <= aspect <= 4 else 1)
+
+    def grab(self) -> bytes:
+        return self.jpeg(next(frame for packet in self.packets() if (frame := self.decode(packet))))
+
+
+def open_rtsp(job: Job) -> LiveStream:
+    # Over UDP a lost packet smears every frame up to the next I-frame.
+    return LiveStream(job.address, job, "rtsp", {"rtsp_transport": "tcp", "allowed_media_types": "video"})
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    """FFmpeg's errors hold the address. Only their fixed part is passed on."""
+    try:
+        yield
+    except av.FFmpegError as error:
+        status = _STATUSES.get(type(error))
+        raise (refusal(status) if status else unreachable(str(error.strerror))) from None

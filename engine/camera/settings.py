@@ -1,0 +1,42 @@
+from typing import Literal
+
+from pydantic import Field, field_validator
+
+from engine.section import Section
+
+_SIZES = {"480p": (640, 480), "720p": (1280, 720), "1080p": (1920, 1080)}
+
+
+class CameraSettings(Section):
+    """[camera]: the live camera. `replay` does not use it."""
+
+    source: str = Field(
+        default="",
+        repr=False,
+        description="An rtsp:// or http(s):// address, `usb:0`, `pi` or a folder. ${NAME} is read from .env.",
+    )
+    record: Literal["daylight", "always", "off"] = Field(
+        default="daylight", description="When a stream or a Pi camera is recorded."
+    )
+    clip_seconds: float = Field(default=300, ge=1, le=3600, description="The length of a recorded clip.")
+    resolution: Literal["480p", "720p", "1080p"] = Field(
+        default="1080p", description="What a Pi or USB camera is asked for, and the most taken from HLS."
+    )
+    timeout: float = Field(
+        default=30, ge=1, le=600, description="Seconds without a picture before the camera counts as down."
+    )
+    quota_gb: float = Field(default=10, gt=0, description="The disk space that recordings may take.")
+    cookies: str | None = Field(default=None, description="A cookies.txt file, if YouTube asks for a login.")
+
+    @field_validator("record", "resolution", mode="before")
+    @classmethod
+    def _as_people_type_it(cls, value: object) -> object:
+        if value is False:
+            return "off"
+        return (
+            f"{value}p" if type(value) is int else value.strip().lower() if isinstance(value, str) else value
+        )
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return _SIZES[self.resolution]
