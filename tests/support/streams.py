@@ -14,7 +14,7 @@ from contextlib import suppress
 import av
 import pytest
 
-USER, PASSWORD = "keeper", "p@ss/w#rd:1"
+USER, PASSWORD = "keeper", "p@ss/w#rd%21"  # mediamtx takes no colon in an RTSP password.
 PATIENCE = 60  # Only a failing test waits this long.
 
 

@@ -15,7 +15,7 @@ import av
 from engine.camera.clip_files import finish, hidden_path
 from engine.camera.interface import CameraError
 from engine.camera.reader.link import Link, picture_or_error
-from engine.camera.reader.streams import LiveStream
+from engine.camera.reader.streams import LiveStream, i_frame
 
 _CODECS = {"h264", "hevc", "mjpeg", "mpeg4", "mpeg2video", "vp8", "vp9", "av1"}
 _MILLISECOND = Fraction(1, 1000)
@@ -88,7 +88,8 @@ def record(stream: LiveStream, link: Link) -> NoReturn:
     clips = _Clips(stream.video, link)
     link.before_leaving = clips.close
     for packet, stamp in _timed(stream):
-        if link.has_order("grab") and (frame := stream.decode(packet)) and (asked := link.take_order("grab")):
+        frame = i_frame(stream.video, packet) if link.has_order("grab") else None
+        if frame and (asked := link.take_order("grab")):
             link.send(asked | picture_or_error(partial(stream.jpeg, frame)))
         try:
             clips.write(packet, stamp)

@@ -1,6 +1,7 @@
 """Makes a shot's JPEG, and refuses one that shows nothing."""
 
 import io
+from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -39,7 +40,8 @@ def jpeg_of_file(file: Path | io.BytesIO) -> bytes:
     return jpeg_of(upright)
 
 
-def jpeg_of_frame(frame: "VideoFrame", pixel_aspect: float = 1) -> bytes:
+def jpeg_of_frame(frame: "VideoFrame", stated_aspect: Fraction | None = None) -> bytes:
+    pixel_aspect = float(stated_aspect) if stated_aspect and 0.25 <= stated_aspect <= 4 else 1
     turns = round(frame.rotation / 90) % 4
     scale = min(1, MAX_HEIGHT / (frame.width * pixel_aspect if turns % 2 else frame.height))
     width, height = round(frame.width * pixel_aspect * scale), round(frame.height * scale)

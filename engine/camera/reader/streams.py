@@ -45,33 +45,33 @@ class LiveStream:
         has_begun = False
         with _explained():
             for packet in self._container.demux(self.video):
-                has_begun = has_begun or self.decode(packet) is not None
+                has_begun = has_begun or i_frame(self.video, packet) is not None
                 if has_begun and packet.size:
                     yield packet
         raise CameraError("The stream stopped. Check that the camera is on and connected.")
 
-    def decode(self, packet: "av.Packet[av.VideoStream]") -> av.VideoFrame | None:
-        """The picture in a packet, if it is a whole I-frame."""
-        if not (packet.size and packet.is_keyframe):
-            return None
-        source = self.video.codec_context
-        codec = av.CodecContext.create(source.codec, "r")
-        assert isinstance(codec, av.VideoCodecContext)
-        codec.extradata, codec.width, codec.height = source.extradata, source.width, source.height
-        codec.thread_count = 1
-        codec.options = {"max_pixels": str(MAX_VIDEO_PIXELS)}
-        try:
-            frames = codec.decode(packet) + codec.decode(None)
-        except av.FFmpegError:
-            return None
-        return next((f for f in frames if f.pict_type == PictureType.I and not f.is_corrupt), None)
-
     def jpeg(self, frame: av.VideoFrame) -> bytes:
-        aspect = float(self.video.sample_aspect_ratio or 1)
-        return jpeg_of_frame(frame, aspect if 0.25 <= aspect <= 4 else 1)
+        return jpeg_of_frame(frame, self.video.sample_aspect_ratio)
 
     def grab(self) -> bytes:
-        return self.jpeg(next(frame for packet in self.packets() if (frame := self.decode(packet))))
+        return self.jpeg(next(frame for packet in self.packets() if (frame := i_frame(self.video, packet))))
+
+
+def i_frame(video: av.VideoStream, packet: "av.Packet[av.VideoStream]") -> av.VideoFrame | None:
+    """The picture in a packet, if it is a whole I-frame."""
+    if not (packet.size and packet.is_keyframe):
+        return None
+    source = video.codec_context
+    codec = av.CodecContext.create(source.codec, "r")
+    assert isinstance(codec, av.VideoCodecContext)
+    codec.extradata, codec.width, codec.height = source.extradata, source.width, source.height
+    codec.thread_count = 1
+    codec.options = {"max_pixels": str(MAX_VIDEO_PIXELS)}
+    try:
+        frames = codec.decode(packet) + codec.decode(None)
+    except av.FFmpegError:
+        return None
+    return next((f for f in frames if f.pict_type == PictureType.I and not f.is_corrupt), None)
 
 
 def open_rtsp(job: Job) -> LiveStream:

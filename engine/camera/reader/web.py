@@ -92,8 +92,9 @@ class Web:
                 "protocol_whitelist": "http,https,tcp,tls,crypto,httpproxy",  # A playlist may name no files.
                 "live_start_index": "-1",
                 "extension_picky": "0",
-                "headers": "".join(f"{name}: {value}\r\n" for name, value in headers.items()),
             }
+            if headers:  # FFmpeg makes a blank line of none, which cuts off its own login.
+                options["headers"] = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
             if self._is_home(url):
                 url = url.copy_with(userinfo=self._home.userinfo)
             return LiveStream(str(url), self._job, "hls", options)

@@ -1,0 +1,23 @@
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from stat import S_ISREG
+
+from engine.camera.interface import CameraError
+from engine.capture.finding import _walk, shown
+
+
+def footage_in(folder: Path) -> Iterator[tuple[Path, os.stat_result]]:
+    """The files that `replay` would find, one at a time."""
+    try:
+        os.scandir(folder).close()
+    except OSError as error:
+        raise CameraError(
+            f"The camera's folder, {shown(folder)}, cannot be read ({error.strerror}). Check `source` under "
+            "[camera], and that its drive is mounted."
+        ) from None
+    for path in _walk(folder, warn=lambda _: None):
+        with suppress(OSError):  # The recorder has just deleted it.
+            if S_ISREG((status := path.stat()).st_mode):
+                yield path, status

@@ -1,0 +1,54 @@
+"""The newest picture in a watched folder: a still, or a clip's last I-frame."""
+
+import heapq
+from datetime import UTC, datetime, timedelta, timezone
+from pathlib import Path
+
+import av
+
+from engine.camera.interface import CameraError
+from engine.camera.listing import footage_in
+from engine.camera.process import Job, Message
+from engine.camera.reader.link import picture_message
+from engine.camera.reader.pictures import jpeg_of_file, jpeg_of_frame
+from engine.camera.reader.streams import i_frame
+from engine.capture.finding import is_still
+from engine.capture.timing import time_of
+from engine.keyframes.demuxing import Demuxer
+from engine.keyframes.errors import BadFootage
+
+MIN_FRESH = 600.0
+_CANDIDATES = 8  # The very newest may still be being written.
+_LAST_ZONE = timezone(timedelta(hours=-12))  # A local time is no later than it would be here.
+
+
+def newest_picture(job: Job, now: float) -> Message:
+    fresh = max(MIN_FRESH, 2 * job.clip_seconds)
+    files = ((status.st_mtime, path) for path, status in footage_in(Path(job.address)))
+    for modified, path in heapq.nlargest(_CANDIDATES, (f for f in files if abs(now - f[0]) <= fresh)):
+        try:
+            jpeg, into = (jpeg_of_file(path), 0.0) if is_still(path) else _last_picture(path)
+            # A copy of an old file is new only by its modification time.
+            own = time_of(path, _LAST_ZONE, None, datetime.fromtimestamp(now, UTC)).moment.timestamp() + into
+        except CameraError as error:
+            if error.kind != "down":
+                raise
+        except (BadFootage, OSError, av.FFmpegError):
+            pass
+        else:
+            if now - own <= fresh:
+                return picture_message(jpeg) | {"taken_at": min(own, modified, now)}
+    raise CameraError(
+        f"The camera's folder holds no finished picture or clip from the last {fresh / 60:.0f} minutes. "
+        "Check that its recorder is running and that its clock is right."
+    )
+
+
+def _last_picture(path: Path) -> tuple[bytes, float]:
+    """And its seconds into the clip."""
+    with Demuxer(path, fps=None) as clip:
+        keys = (timed for timed in clip.packets(lambda *_: False) if timed.is_key)
+        for timed in heapq.nlargest(2, keys, key=lambda timed: timed.time):  # The last may be cut short.
+            if frame := i_frame(clip.stream, timed.packet):
+                return jpeg_of_frame(frame, clip.stream.sample_aspect_ratio), timed.time
+    raise BadFootage("it holds no whole frame")
