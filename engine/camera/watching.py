@@ -91,8 +91,9 @@ class WatchedFolder:
     def _ticks(self) -> Iterator[bool]:
         """Whether anything changed, a few times a second until stopped."""
         while not self._stopping.is_set():
-            with suppress(OSError, RuntimeError):  # The folder is missing, or the system has no watches left.
-                identity = self._identity()
+            # A folder that is mounted or made anew needs a new watch.
+            identity = self._identity()
+            with suppress(OSError, RuntimeError):  # It is missing, or the system has no watches left.
                 for changes in watchfiles.watch(
                     self._folder,
                     watch_filter=None,
@@ -103,13 +104,18 @@ class WatchedFolder:
                     ignore_permission_denied=True,
                 ):
                     yield bool(changes)
-                    if self._identity() != identity:  # Mounted or made anew, and the watch is on the old one.
+                    if self._identity() != identity:
                         break
-            if not self._stopping.wait(_TICK):
+            while not self._stopping.wait(_TICK):
                 yield True
+                if self._identity() != identity:
+                    break
 
-    def _identity(self) -> tuple[int, int]:
-        status = self._folder.stat()
+    def _identity(self) -> tuple[int, int] | None:
+        try:
+            status = self._folder.stat()
+        except OSError:
+            return None
         return status.st_dev, status.st_ino
 
     def _list(self) -> None:

@@ -61,16 +61,16 @@ def i_frame(video: av.VideoStream, packet: "av.Packet[av.VideoStream]") -> av.Vi
     """The picture in a packet, if it is a whole I-frame."""
     if not (packet.size and packet.is_keyframe):
         return None
-    source = video.codec_context
-    codec = av.CodecContext.create(source.codec, "r")
-    assert isinstance(codec, av.VideoCodecContext)
-    codec.extradata, codec.width, codec.height = source.extradata, source.width, source.height
-    codec.thread_count = 1
-    codec.options = {"max_pixels": str(MAX_VIDEO_PIXELS)}
+    codec = video.codec_context
+    if not codec.is_open:
+        codec.thread_count = 1
+        codec.options = {"max_pixels": str(MAX_VIDEO_PIXELS)}
     try:
         frames = codec.decode(packet) + codec.decode(None)
     except av.FFmpegError:
         return None
+    finally:
+        codec.flush_buffers()
     return next((f for f in frames if f.pict_type == PictureType.I and not f.is_corrupt), None)
 
 
