@@ -47,23 +47,29 @@ def parse_source(typed: str, env: Mapping[str, str], base: Path) -> Source:
     if text.startswith(("/dev/video", "/dev/v4l/")):
         return Source("usb", text)
     # A folder's name is shown in messages, so a mistyped address must not pass for one.
-    if re.match(r"\w{2,}:|[^/\\]*@|\d+(\.\d+){3}|.*://", text) or "\0" in text:
+    if re.match(r"\w{2,}:|[^/\\]*@|\d+(\.\d+){3}|.*(://|:.*@|\?\w+=)", text) or "\0" in text:
         raise CameraError(f"The camera's `source` must be {_EXAMPLES}. Check how it starts.", "setup")
     return Source("folder", str((base / Path(text).expanduser()).absolute()))
 
 
 def secrets_of(settings: "CameraSettings", env: Mapping[str, str]) -> list[str]:
     """Every spelling of the source's password and tokens, longest first. Works on a broken source too."""
+    typed = settings.source.strip()
+    in_path = (
+        _VARIABLE.findall(url[3]) if (url := _URL.fullmatch(typed)) else []
+    )  # May be a token by any name.
     found = [
-        env.get(name, "")
-        for name in _VARIABLE.findall(settings.source)
-        if re.search(_SECRET_WORD, name, re.IGNORECASE)
+        value
+        for name in _VARIABLE.findall(typed)
+        if (value := env.get(name))
+        and (re.search(_SECRET_WORD, name, re.IGNORECASE) or (name in in_path and len(value) >= 8))
     ]
     texts = [_VARIABLE.sub(lambda match: env.get(match[1], ""), settings.source).strip()]
     with suppress(CameraError):
         texts.append(parse_source(settings.source, env, Path()).address)
     for text in texts:
-        if login := re.match(r"(?:\w+:/+)?([^:/]*):(?!//)(.+)@", text, re.DOTALL):
+        has_no_login = (url := _URL.fullmatch(text)) and _PLAIN_HOST.fullmatch(url[2])
+        if not has_no_login and (login := re.match(r"(?:\w+:/+)?([^:/]*):(?!//)(.+)@", text, re.DOTALL)):
             found += [login[2], b64encode(_bytes(unquote(f"{login[1]}:{login[2]}"))).decode()]
         found += [value for value in _SECRET_FIELD.findall(text) if len(value) >= 4]
     spellings = set()

@@ -1,6 +1,6 @@
 """A live video stream, as compressed packets from its first good I-frame."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -19,9 +19,17 @@ _STATUSES = {av.HTTPUnauthorizedError: 401, av.HTTPForbiddenError: 403, av.HTTPN
 
 class LiveStream:
     def __init__(
-        self, source: Any, job: Job, format: str | None, options: dict[str, str], *, is_timed: bool = True
+        self,
+        source: Any,
+        job: Job,
+        format: str | None,
+        options: dict[str, str],
+        on_packet: Callable[[], None] = lambda: None,
     ) -> None:
-        self.is_timed = is_timed  # MJPEG carries no times, so its frames get those of their arrival.
+        self.is_timed = (
+            format != "mpjpeg"
+        )  # MJPEG carries no times, so its frames get those of their arrival.
+        self._on_packet = on_packet
         probing = {"fpsprobesize": "0", "analyzeduration": str(round(min(10, job.timeout / 2) * 1e6))}
         with _explained():
             self._container = av.open(
@@ -45,6 +53,7 @@ class LiveStream:
         has_begun = False
         with _explained():
             for packet in self._container.demux(self.video):
+                self._on_packet()
                 has_begun = has_begun or i_frame(self.video, packet) is not None
                 if has_begun and packet.size:
                     yield packet

@@ -30,6 +30,7 @@ class _Body:
         self.response = response
         self._chunks = response.iter_bytes()
         self._held = b""
+        self._count, self._limit = 0, MAX_PICTURE_BYTES
 
     def peek(self, size: int) -> bytes:
         with _explained():
@@ -40,19 +41,25 @@ class _Body:
     def read(self, size: int) -> bytes:
         self.peek(1)
         piece, self._held = self._held[:size], self._held[size:]
+        self._count += len(piece)
+        self._check(self._count)
         return piece
 
     def whole(self, limit: int) -> bytes:
-        data = bytearray()
-        stated = int(self.response.headers.get("content-length", 0))
-        while stated <= limit and len(data) <= limit:
-            if not (piece := self.read(2**20)):
-                return bytes(data)
-            data += piece
-        raise CameraError(
-            f"The camera's reply is over the limit of {limit // 10**6} MB. Check the address in `source`.",
-            "setup",
-        )
+        self._limit = limit
+        self._check(int(self.response.headers.get("content-length", 0)))
+        return b"".join(iter(partial(self.read, 2**20), b""))
+
+    def next_frame(self) -> None:
+        """A stream has no end, so its limit is on each frame."""
+        self._count = 0
+
+    def _check(self, size: int) -> None:
+        if size > self._limit:
+            raise CameraError(
+                f"The camera's reply is over the limit of {self._limit // 10**6} MB. Check the address in `source`.",
+                "setup",
+            )
 
 
 class Web:
@@ -99,9 +106,10 @@ class Web:
                 url = url.copy_with(userinfo=self._home.userinfo)
             return LiveStream(str(url), self._job, "hls", options)
         if kind == "mjpeg":
-            return LiveStream(self._body, self._job, "mpjpeg", {"probesize": "32"}, is_timed=False)
+            return LiveStream(self._body, self._job, "mpjpeg", {"probesize": "32"}, self._body.next_frame)
         if kind == "video" and "content-length" not in response.headers:
-            return LiveStream(self._body, self._job, None, {"format_whitelist": "mpegts,flv,matroska,mov"})
+            options = {"format_whitelist": "mpegts,flv,matroska,mov"}
+            return LiveStream(self._body, self._job, None, options, self._body.next_frame)
         raise ended()
 
     def _text(self, url: httpx.URL) -> tuple[httpx.URL, str]:
