@@ -110,6 +110,8 @@ def _timed(stream: LiveStream) -> Iterator[tuple["av.Packet[av.VideoStream]", fl
         now = time.monotonic()
         waited = 0.0 if arrived is None else max(0.001, now - arrived)
         own = packet.dts if packet.pts is None else packet.pts
+        if own is None and arrived is None:
+            own = 0  # FFmpeg counts RTSP from its first packet, and leaves that one unstamped.
         stamp = latest + waited
         if stream.is_timed and own is not None:
             if shift is None or not -_MAX_REORDERING < own * tick + shift - latest < waited + 30:

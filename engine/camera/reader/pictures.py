@@ -18,7 +18,7 @@ MAX_HEIGHT = 1080
 _QUALITY = 90
 _GRID = (64, 36)  # Coarse enough to average out a sensor's noise.
 _FLAT = 3  # Levels of 255 either side of the usual one.
-_MIN_DETAIL = 0.01  # The share of cells that must stand out.
+_MIN_DETAIL = 0.004  # The share of cells that must stand out.
 _CAPTION_ROWS = 4  # At the top and bottom, where cameras print their clock even on a dead picture.
 _DARK = 40
 

@@ -107,12 +107,12 @@ def mjpeg(jpeg):
     return endless(b"", part, "multipart/x-mixed-replace; boundary=frame", pause=0.05)
 
 
-def playlist(segment, moves=True, end=""):
-    """Gains a segment every half second, if it `moves`."""
+def playlist(segment, end=""):
+    """Gains a segment every half second."""
     began = time.monotonic()
 
     def route(request):
-        number = int((time.monotonic() - began) * 2) if moves else 0
+        number = int((time.monotonic() - began) * 2)
         head = f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXT-X-MEDIA-SEQUENCE:{number}\n"
         request.reply(f"{head}#EXTINF:0.5,\n{segment}?n={number}\n{end}".encode(), "application/x-mpegurl")
 
