@@ -16,6 +16,7 @@ import httpx
 from dotenv import dotenv_values
 from filelock import FileLock, Timeout
 
+from engine.camera import secrets_of
 from engine.models.interface import Model
 from engine.models.providers import open_model
 from engine.owner_files import read_text
@@ -80,6 +81,8 @@ class Diary:
         for name, value in self.env.items():
             if _SECRET_NAME.search(name) and len(value) >= 6:
                 message = message.replace(value, "***").replace(quote(value, safe=""), "***")
+        for secret in secrets_of(self.settings.camera, self.env):
+            message = message.replace(secret, "***") if len(secret) >= 6 else message
         return re.sub(r"(?<=://)[^/\s]*@", "***@", message)
 
     @contextmanager

@@ -4,9 +4,11 @@ import signal
 import pytest
 from hypothesis import HealthCheck, settings
 
+from engine.legacy_env import VARIABLES
 from tests.support.coop import Coop
 from tests.support.lab import Lab
 from tests.support.model_server import ModelServer
+from tests.support.yard import Yard
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -19,7 +21,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 @pytest.fixture(autouse=True)
 def nobody_elses_diary_or_keys(monkeypatch):
     for name in os.environ:
-        if name.endswith("_API_KEY") or name in ("WATCHBOOK_DIARY", "PIRATE_WEATHER_KEY"):
+        if name.endswith("_API_KEY") or name in ("WATCHBOOK_DIARY", "PIRATE_WEATHER_KEY", *VARIABLES):
             monkeypatch.delenv(name)
 
 
@@ -38,3 +40,10 @@ def lab(tmp_path, server):
 @pytest.fixture
 def coop(lab):
     return Coop(lab)
+
+
+@pytest.fixture
+def yard(lab):
+    yard = Yard(lab)
+    yield yard
+    yard.close()

@@ -61,9 +61,11 @@ def _record(diary: Diary, shot: Shot) -> int:
 def take_footage(diary: Diary, files: Iterable[Path]) -> int:
     """Scans in this process, one file at a time, which is what a small computer has memory for."""
     settings = diary.settings
+    if not (present := [path for path in files if path.exists()]):
+        return 0
     return ingest(
         diary.log,
-        [path for path in files if path.exists()],
+        present,
         zone=diary.zone,
         footage=settings.footage.model_copy(update={"start": None}),
         keyframes=settings.scanning,

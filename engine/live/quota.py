@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
+from engine.camera.clip_files import finished_clips
 from engine.capture.finding import fingerprint
 from engine.diary import Diary
 from events.event import NewEvent
@@ -36,8 +37,7 @@ def keep_quota(diary: Diary) -> None:
     used = size_of(diary.folder / RECORDINGS) + media_size(diary)
     over_quota = used - int(diary.settings.camera.quota_gb * 1e9)
     excess = max(over_quota, SPARE_BYTES - shutil.disk_usage(diary.folder).free)
-    clips = sorted((diary.folder / RECORDINGS).rglob("[!.]*.*")) if excess > 0 else []
-    for clip in clips:
+    for clip in finished_clips(diary.folder / RECORDINGS):
         if excess > 0 and _is_scanned(diary, clip):
             size = clip.stat().st_size
             clip.unlink()

@@ -1,9 +1,11 @@
 """The diary's camera, and the footage that it gathers between cycles."""
 
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
 from engine.camera import Camera, CameraError, Feed, Shot, open_camera
+from engine.camera.clip_files import finished_clips
 from engine.context.sky import is_daylight
 from engine.diary import Diary
 from engine.live.capturing import record_gaps, take_footage
@@ -18,7 +20,7 @@ class Watch:
         self._records = records
         self._opened_with: object = None
         self._feed: Feed | None = None
-        self._unscanned: list[Path] = [diary.folder / RECORDINGS]
+        self._unscanned: list[Path] = []
         self._has_footage = False
 
     def grab(self) -> Shot:
@@ -26,7 +28,7 @@ class Watch:
 
     def gather(self, *, up_to_now: bool = False) -> None:
         """Scans each clip that has closed."""
-        self.start()
+        self._follow_settings()
         if self._feed:
             if up_to_now:
                 self._feed.cut()
@@ -42,25 +44,24 @@ class Watch:
         answer, self._has_footage = self._has_footage, False
         return answer
 
-    def start(self) -> Feed | None:
-        wanted = (self._diary.settings.camera, self._diary.env)
-        if wanted != self._opened_with:
-            self.stop()
-            self._opened_with = wanted
-            try:
-                feed = self.camera().feed(self._diary.folder / RECORDINGS, self._wants_recording)
-            except CameraError:
-                return None  # the cycle's own grab will say why
-            if feed and (not feed.ours or (self._records and self._diary.settings.camera.record != "off")):
-                self._feed = feed
-                feed.start()
-        return self._feed
-
     def stop(self) -> None:
         if self._feed:
             self._feed.stop()
-            self._unscanned += self._feed.take() if self._feed.ours else []
         self._feed = self._opened_with = None
+
+    def _follow_settings(self) -> None:
+        diary = self._diary
+        if (wanted := (diary.settings.camera, diary.env)) == self._opened_with:
+            return
+        self.stop()
+        self._opened_with = wanted
+        self._unscanned += finished_clips(diary.folder / RECORDINGS)
+        with suppress(CameraError):  # the cycle's own grab will say why
+            camera = self.camera()
+            if camera.kind == "folder" or (self._records and diary.settings.camera.record != "off"):
+                self._feed = camera.feed(diary.folder / RECORDINGS, self._wants_recording)
+        if self._feed:
+            self._feed.start()
 
     def camera(self) -> Camera:
         diary = self._diary

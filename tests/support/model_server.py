@@ -41,7 +41,8 @@ class Call:
             return "describe"
         if self.schema:
             keys = self.schema["properties"]
-            return "reflect" if "mood" in keys else "check" if "1" in keys else "keep"
+            kinds = {"mood": "reflect", "1": "check", "shown": "lookout"}
+            return next((kind for key, kind in kinds.items() if key in keys), "keep")
         if "Summarise this entry" in self.text:
             return "summary"
         return "write" if self.body["messages"][0]["role"] == "system" else "other"
@@ -83,6 +84,7 @@ USUAL = {
     "reflect": lambda call: {"mood": "calm", "photo": 1},
     "summary": lambda call: f"Summary {call.mark}. A calm spell, with one visitor who soon left.",
     "keep": lambda call: {},
+    "lookout": lambda call: {"shown": "fox" in call.text.partition("The owner")[0], "photo": 1},
 }
 
 

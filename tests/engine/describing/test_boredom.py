@@ -16,7 +16,10 @@ def test_the_score_comes_first_and_steers_both_prompts(lab, server):
     )
     assert ["small things" in call.text for call in server.of("describe")] == [False, True, False]
     assert ["Look past the familiar" in call.text for call in server.of("write")] == [False, True, False]
-    assert "what stands out" in server.of("describe")[2].text and "what is new" in server.of("write")[2].text
+    assert (
+        "what stands out" in server.of("describe")[2].text
+        and "what is different" in server.of("write")[2].text
+    )
 
 
 def test_only_the_last_five_from_the_same_time_of_day_count(lab):

@@ -1,0 +1,46 @@
+import json
+
+import pytest
+
+from tests.support.checking import with_checker
+from tests.support.model_server import refusal
+
+
+@pytest.fixture
+def examined(yard, server):
+    server.answers["other"] = "Good morning to you."
+    with_checker(yard.lab)
+
+    def examined(fails=False):
+        result = yard.lab.run("doctor", "--json", fails=fails)
+        return {finding["part"]: finding for finding in json.loads(result.stdout)}
+
+    return examined
+
+
+def test_every_part_is_tried_for_real_each_time(yard, server, examined):
+    for _ in range(2):
+        states = {part: finding["state"] for part, finding in examined().items()}
+    assert {part for part, state in states.items() if state == "ok"} >= {
+        "camera",
+        "vision",
+        "writer",
+        "checker",
+        "alerts",
+    }
+    assert (yard.grabs, len(yard.alerts), len(server.calls)) == (2, 2, 6)
+    assert yard.lab.entries() == []
+
+
+def test_each_failure_says_what_to_change_and_stops_no_other_trial(yard, server, examined):
+    yard.is_up = False
+    yard.lab.edit_prompt("write.j2", "{{ breifing }}")
+    yard.lab.configure(spend={"daily": 1})
+    server.answers["describe"] = refusal(404, "model_not_found")
+    failed = {
+        part: finding["detail"]
+        for part, finding in examined(fails=True).items()
+        if finding["state"] == "failed"
+    }
+    assert list(failed) == ["prompts", "camera", "vision", "writer"]
+    assert "write.j2, line 1" in failed["prompts"] and "`prices`" in failed["writer"]
