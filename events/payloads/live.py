@@ -41,6 +41,8 @@ class IntervalTried(Payload, type="interval.tried"):
 
 
 class CycleEnded(Payload, type="cycle.ended"):
+    """A cycle is over. `failure` is what went wrong after its capture, if anything did."""
+
     cycle: int
     failure: Text = ""
 
@@ -54,6 +56,8 @@ class WishChecked(Payload, type="wish.checked"):
 
 
 class AlertSent(Payload, type="alert.sent"):
+    """The owner was told. `about` names the cause, which is told once."""
+
     about: str
     message: Text
 

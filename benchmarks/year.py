@@ -1,0 +1,157 @@
+"""Runs the live engine through a year, on an injected clock, with everything going wrong.
+
+    python -m benchmarks.year [--days 365]
+
+The engine is a process of its own. It watches a snapshot camera, and calls scripted models, over loopback HTTP.
+Its slots are 1:30 and 2:30 in Chicago, the two hours that a change of the clocks repeats and skips.
+"""
+
+import argparse
+import multiprocessing
+import random
+import resource
+import tempfile
+import threading
+from collections import Counter
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import psutil
+
+from engine.diary import Diary
+from engine.live.engine import Engine
+from engine.live.schedule import next_due
+from engine.progress import Reporter
+from events.journal import entries, frames_of
+from events.story import Story
+from events.verify import find_faults
+
+START = datetime(2025, 1, 1, 6, tzinfo=UTC)
+# Each trouble lasts from one share of the run to another. The kills end early, so that one process lives long.
+CAMERA_DOWN = [(0.05, 0.07), (0.60, 0.62)]
+MODELS_DOWN = [(0.12, 0.15), (0.70, 0.73)]
+DISK_FULL = [(0.25, 0.27), (0.50, 0.52)]
+KILLS_UNTIL = 0.33
+KILLS = 15
+RATE_LIMITED = 0.05  # of calls
+
+
+class Silent(Reporter):
+    def note(self, message):
+        pass
+
+
+def watch(folder, clock, days, samples):
+    def now():
+        return START + timedelta(seconds=clock.value)
+
+    diary = Diary.open(folder, clock=now)
+    diary.report = Silent()
+    engine, process = Engine(diary), psutil.Process()
+    while (share := clock.value / (days * 86400)) < 1:
+        # No file may grow, which is how a full disk looks to a process.
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0 if within(DISK_FULL, share) else -1, -1))
+        engine.step()
+        samples.send((share, process.memory_info().rss, process.num_fds(), process.num_threads()))
+        due = max(next_due(diary), now() + timedelta(hours=3 * within(DISK_FULL, share)))
+        clock.value = (due - START).total_seconds() + 1
+
+
+def within(spells, share):
+    return any(start <= share < end for start, end in spells)
+
+
+def simulate(root, days, kills=KILLS):
+    from tests.support.lab import Lab
+    from tests.support.model_server import USUAL, ModelServer, refusal
+    from tests.support.yard import Loopback, picture
+
+    spawn, dice = multiprocessing.get_context("spawn"), random.Random(1)
+    clock, troubles = spawn.RawValue("d", 0), Counter()
+    kill_at = sorted(dice.uniform(0, KILLS_UNTIL) for _ in range(kills))
+
+    def share():
+        return clock.value / (days * 86400)
+
+    def camera():
+        troubles["pictures refused"] += within(CAMERA_DOWN, share())
+        return None if within(CAMERA_DOWN, share()) else picture(dice.random(), dice.getrandbits(16))
+
+    def answer(call):
+        server.calls.clear()
+        if kill_at and share() >= kill_at[0] and dice.random() < 0.3:
+            kill_at.pop(0)
+            troubles["kills"] += 1
+            threading.Timer(dice.uniform(0, 0.03), engine.kill).start()
+        if within(MODELS_DOWN, share()):
+            troubles["calls to a model that was down"] += 1
+            return refusal(503, "overloaded")
+        if dice.random() < RATE_LIMITED:
+            troubles["rate limits"] += 1
+            return refusal(429, "rate_limit_exceeded")
+        return USUAL[call.kind](call)
+
+    server, loopback, samples = ModelServer(), Loopback(camera), []
+    server.answers = dict.fromkeys(USUAL, answer)
+    lab = Lab(
+        root,
+        server,
+        place={"timezone": "America/Chicago"},
+        camera={"source": f"http://{loopback.address}/snapshot.jpg"},
+        schedule={"times": ["1:30", "2:30"], "quiet": "write", "digest": "monday"},
+        alerts={"urls": [f"json://{loopback.address}/"]},
+    )
+    while share() < 1:
+        receiver, sender = spawn.Pipe(duplex=False)
+        engine = spawn.Process(target=watch, args=(lab.folder, clock, days, sender))
+        engine.start()
+        sender.close()
+        samples.clear()
+        with suppress(EOFError):
+            while True:
+                samples.append(receiver.recv())
+        engine.join()
+        assert engine.exitcode in (0, -9), "the engine crashed"
+    server.close()
+    loopback.close()
+    with lab.open() as diary:
+        return {**troubles, **audit(diary), "alerts": len(loopback.alerts)}, samples
+
+
+def audit(diary):
+    log, story = diary.log, Story(diary.log)
+    journal = entries(story)
+    told = Counter(frame.id for entry in journal for frame in frames_of(story, entry.number))
+    taken = [row["frame"] for row in log.query("SELECT frame FROM cycles WHERE frame IS NOT NULL")]
+    slots = Counter(row["time"][:13] for row in log.query("SELECT time FROM cycles"))
+    return {
+        "cycles with a picture": len(taken),
+        "entries": sum(entry.trigger != "digest" for entry in journal),
+        "digests": sum(entry.trigger == "digest" for entry in journal),
+        "pictures in no entry": sum(frame not in told for frame in taken),
+        "pictures in two entries": sum(count > 1 for count in told.values()),
+        "entries written twice": sum(entry.revision > 1 for entry in journal),
+        "slots run twice": sum(count > 1 for count in slots.values()),
+        "entries with no summary": len(journal) - len(log.query("SELECT 1 FROM memories")),
+        "faults found by verify": len(find_faults(log)),
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--days", type=int, default=365)
+    days = parser.parse_args().days
+    with tempfile.TemporaryDirectory() as root:
+        figures, samples = simulate(Path(root), days)
+    for name, figure in figures.items():
+        print(f"{name}: {figure}")
+    # By now the last process has met every trouble once, and so has loaded all that it will.
+    early = next(sample for sample in samples if sample[0] > MODELS_DOWN[-1][1] - 0.1)
+    for share, memory, files, threads in (samples[0], early, samples[-1]):
+        print(f"day {share * days:.0f}: {memory / 1e6:.0f} MB, {files} open files, {threads} threads")
+    print(f"memory at the end, against day {early[0] * days:.0f}: {samples[-1][1] / early[1]:.2f}")
+
+
+if __name__ == "__main__":
+    main()

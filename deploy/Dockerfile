@@ -1,0 +1,24 @@
+# From the project's root:  docker build -f deploy/Dockerfile -t watchbook .
+FROM python:3.11-slim
+
+RUN apt-get update && apt-get install -y --no-install-recommends rsync openssh-client \
+    && rm -rf /var/lib/apt/lists/*
+
+# Add "local" for the embedded models.
+ARG EXTRAS=youtube
+COPY pyproject.toml README.md /source/
+COPY events /source/events
+COPY publish /source/publish
+COPY engine /source/engine
+COPY notebooks /source/notebooks
+COPY datasette /source/datasette
+RUN pip install --no-cache-dir "/source[$EXTRAS]" && rm -rf /source
+
+RUN useradd --create-home --uid 1000 --groups video watchbook && install -d -o watchbook /diary
+USER watchbook
+ENV WATCHBOOK_DIARY=/diary HF_HOME=/diary/cache/models
+VOLUME /diary
+
+HEALTHCHECK --interval=5m --timeout=1m --start-period=2m CMD ["watchbook", "status", "--check"]
+ENTRYPOINT ["watchbook"]
+CMD ["run"]
