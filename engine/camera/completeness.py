@@ -27,7 +27,8 @@ def looks_finished(path: Path) -> bool:
 
 
 def _has_whole_boxes(file: BinaryIO, size: int) -> bool:
-    at, names = 0, []
+    at = 0
+    names: list[bytes] = []
     while at < size and len(names) < _MAX_BOXES:
         file.seek(at)
         header = file.read(16)

@@ -60,6 +60,7 @@ def _limit_memory() -> None:
 
 
 def main() -> None:
+    sys.modules["httpx._main"] = None  # type: ignore[assignment]  # Its optional command line is half its weight.
     link = Link()
     try:
         answer = work(link)

@@ -15,6 +15,7 @@ from engine.camera.interface import CameraError
 from engine.camera.process import Job, Message
 
 _BEAT = 0.25
+_LAST_WORDS = 10.0
 
 
 class Link:
@@ -54,10 +55,9 @@ class Link:
     def leave(self) -> NoReturn:
         """Goes at once, whatever another thread is stuck in, along with any child."""
         with suppress(Exception):
+            threading.Timer(_LAST_WORDS, _die).start()  # A dead engine cannot kill us if closing hangs.
             self.before_leaving()
-        if sys.platform != "win32" and os.getpgrp() == os.getpid():
-            os.killpg(0, signal.SIGKILL)
-        os._exit(0)
+        _die()
 
     def _listen(self) -> None:
         with suppress(ValueError):
@@ -67,6 +67,12 @@ class Link:
                 if "order" in message:
                     self._orders[message["order"]] = message["number"]
         self.leave()  # The engine is done with us, or dead.
+
+
+def _die() -> NoReturn:
+    if sys.platform != "win32" and os.getpgrp() == os.getpid():
+        os.killpg(0, signal.SIGKILL)
+    os._exit(0)
 
 
 def picture_message(jpeg: bytes) -> Message:

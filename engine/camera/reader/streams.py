@@ -85,7 +85,8 @@ def i_frame(video: av.VideoStream, packet: "av.Packet[av.VideoStream]") -> av.Vi
 
 def open_rtsp(job: Job) -> LiveStream:
     # Over UDP a lost packet smears every frame up to the next I-frame.
-    return LiveStream(job.address, job, "rtsp", {"rtsp_transport": "tcp", "allowed_media_types": "video"})
+    options = {"rtsp_transport": "tcp", "allowed_media_types": "video"}
+    return LiveStream(job.address, job, "rtsp", options | {"tls_verify": "0"})  # Cameras sign their own.
 
 
 @contextmanager
@@ -94,5 +95,5 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except av.FFmpegError as error:
-        status = _STATUSES.get(type(error))
+        status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), None)
         raise (refusal(status) if status else unreachable(str(error.strerror))) from None

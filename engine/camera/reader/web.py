@@ -178,4 +178,5 @@ def _explained() -> Iterator[None]:
                 "own network.",
                 "setup",
             ) from None
-        raise unreachable((cause and cause.strerror) or "its reply broke off or is not HTTP") from None
+        why = cause.strerror if isinstance(cause, OSError) else None
+        raise unreachable(why or "its reply broke off or is not HTTP") from None

@@ -18,10 +18,10 @@ from tests.support.clips import write_clip
 from tests.support.streams import wait_for
 
 LOGIN = "keeper:${WEB_PASSWORD}@"
-KINDS = {"h264": "rtsp", "h265": "rtsp", "youtube": "page"}
+KINDS = {"h264": "rtsp", "h265": "rtsp"}
 
 
-@pytest.fixture(params=["h264", "h265", "hls", "mjpeg", "snapshot", "youtube", "usb", "pi", "folder"])
+@pytest.fixture(params=["h264", "h265", "hls", "mjpeg", "snapshot", "page", "usb", "pi", "folder"])
 def named_source(request, web, fake, tmp_path):
     def media():
         return request.getfixturevalue("media")
@@ -35,10 +35,9 @@ def named_source(request, web, fake, tmp_path):
             return name, web.serve("/video.jpg", rig.behind_basic(rig.mjpeg(jpeg_of(SCENE(0)))), LOGIN)
         case "snapshot":
             return name, web.serve("/now.m3u8", rig.behind_digest(rig.content(jpeg_of(SCENE(0)))), LOGIN)
-        case "youtube":
-            fake(name)
-            url = media().hls("open/yard", login="")
-            return name, web.youtube(lambda _: {"url": url, "live_status": "is_live"})
+        case "page":  # yt-dlp finds the stream by itself.
+            html = f'<!doctype html><title>Yard</title><video src="{media().hls("open/yard", "")}"></video>'
+            return name, web.serve("/yard", rig.content(html.encode(), "text/html"))
         case "folder":
             clip = write_clip(tmp_path / "drop" / f"{last_year():%Y%m%dT%H%M%S}Z.mp4", 1, scene=SCENE)
             os.utime(clip, (last_year().timestamp(),) * 2)

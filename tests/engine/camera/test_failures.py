@@ -17,6 +17,7 @@ from engine.camera import CameraError, process
 from engine.camera.reader import playlists
 from tests.engine.camera import rig
 from tests.engine.camera.rig import LOGIN, SCENE, jpeg_of, shows_the_scene
+from tests.support.clips import write_clip
 from tests.support.streams import PATIENCE, wait_for
 
 WITH_LOGIN = "keeper:${WEB_PASSWORD}@"
@@ -55,7 +56,8 @@ import datetime, pathlib, signal
 from engine.camera import open_camera
 from engine.camera.settings import CameraSettings
 signal.signal(signal.SIGINT, signal.default_int_handler)
-open_camera(CameraSettings(source="{address_of(peer)}", timeout=600), {{}}, datetime.datetime.now, pathlib.Path()).grab()
+settings = CameraSettings(source="{address_of(peer)}", timeout=600)
+open_camera(settings, {{}}, datetime.datetime.now, pathlib.Path()).grab()
 """
     with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.DEVNULL) as engine:
         connection, _ = peer.accept()
@@ -113,7 +115,6 @@ runpy.run_module("engine.camera.reader", run_name="__main__")
     ("route", "kind", "advice"),
     [
         (rig.behind_digest(rig.status(200)), "setup", "refused the login"),
-        (rig.status(503), "down", "error 503"),
         (rig.status(302, Location="/a"), "setup", "keeps redirecting"),
         (rig.content(jpeg_of(np.zeros((90, 160, 3), np.uint8))), "black", "is black"),
         (rig.endless(b"\xff\xd8", bytes(2**20)), "setup", "limit of 32 MB"),
@@ -145,6 +146,23 @@ def test_a_playlist_is_played_only_once_it_moves_and_at_the_size_asked_for(monke
         httpx.URL("http://cam.test/a"), master, lambda url: (url, replies.pop(0)), 1080
     )
     assert (url.path, replies) == ("/hd", [])
+
+
+def test_a_playlist_may_not_name_a_file(web, camera_at, tmp_path):
+    clip = write_clip(tmp_path / "private.ts", 1, scene=SCENE)
+    live, last = (rig.playlist(f"file:{clip}\n#", end) for end in ("", "#EXT-X-ENDLIST\n"))
+
+    def listed(request):  # On a live one, FFmpeg would skip segments until the timeout.
+        (last if "Lavf" in request.headers["User-Agent"] else live)(request)
+
+    assert "cannot be read" in str(failure(camera_at(web.serve("/a.m3u8", listed))))
+
+
+def test_a_bare_transport_stream_is_a_camera_too(web, camera_at, tmp_path):
+    clip = write_clip(tmp_path / "a.ts", 2, scene=SCENE).read_bytes()
+    assert shows_the_scene(
+        camera_at(web.serve("/a", rig.endless(clip, clip, "video/mp2t", 0.05))).grab().jpeg
+    )
 
 
 def test_a_login_follows_a_redirect_only_on_its_own_camera(web, camera_at):

@@ -29,8 +29,10 @@ def hurry(monkeypatch):
 
 
 @pytest.fixture
-def stream(web):
-    return web.serve("/live", rig.mjpeg(jpeg_of(SCENE(0))))
+def camera(web, camera_at):
+    camera = camera_at(web.serve("/live", rig.mjpeg(jpeg_of(SCENE(0)))))
+    camera.kind = "mjpeg"  # Spares each test the reader that would find this out.
+    return camera
 
 
 def open_clips(folder):
@@ -70,9 +72,9 @@ def test_clips_hold_every_frame_once_and_a_restart_is_one_gap(media, camera_at, 
     assert starts[0] < starts[1] < gap.start < starts[-1]
 
 
-def test_recording_follows_what_is_wanted(stream, camera_at, started, tmp_path):
+def test_recording_follows_what_is_wanted(camera, started, tmp_path):
     wanted = threading.Event()
-    feed = started(camera_at(stream), wanted.is_set)
+    feed = started(camera, wanted.is_set)
     assert shows_the_scene(feed.grab().jpeg)
     feed.cut()
     assert feed.take() == open_clips(tmp_path) == []
@@ -84,10 +86,7 @@ def test_recording_follows_what_is_wanted(stream, camera_at, started, tmp_path):
     assert feed.gaps() == open_clips(tmp_path) == []
 
 
-def test_a_clip_survives_a_power_cut_and_only_its_own_recorder_touches_it(
-    stream, camera_at, started, tmp_path
-):
-    camera = camera_at(stream)
+def test_a_clip_survives_a_power_cut_and_only_its_own_recorder_touches_it(camera, started, tmp_path):
     feed = started(camera)
     [unfinished] = wait_for(lambda: [clip for clip in open_clips(tmp_path) if clip.stat().st_size > 10_000])
     second = started(camera)
@@ -115,10 +114,10 @@ def test_a_stream_that_goes_quiet_is_dropped_and_keeps_its_clip(web, camera_at, 
     assert frames_of(feed.take()[0])
 
 
-def test_a_full_disk_is_a_gap_and_pictures_go_on(stream, camera_at, started, tmp_path, monkeypatch):
+def test_a_full_disk_is_a_gap_and_pictures_go_on(camera, started, tmp_path, monkeypatch):
     disk = SimpleNamespace(free=10**12)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: disk)
-    feed = started(camera_at(stream))
+    feed = started(camera)
     wait_for(lambda: open_clips(tmp_path))
     disk.free = 10**6
     assert "disk is full" in wait_for(feed.gaps)[0].reason
@@ -128,20 +127,20 @@ def test_a_full_disk_is_a_gap_and_pictures_go_on(stream, camera_at, started, tmp
     wait_for(lambda: feed.gaps()[0].end)
 
 
-def test_a_write_that_fails_keeps_what_was_written(stream, camera_at, started, monkeypatch):
+def test_a_write_that_fails_keeps_what_was_written(camera, started, monkeypatch):
     limited = (
         "import resource, runpy; resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000));"
         "runpy.run_module('engine.camera.reader', run_name='__main__')"
     )
     monkeypatch.setattr(process, "_COMMAND", [sys.executable, "-B", "-c", limited])
-    feed = started(camera_at(stream))
+    feed = started(camera)
     assert "could not be saved" in wait_for(feed.gaps)[0].reason
     assert frames_of(feed.take()[0])
 
 
 def test_a_snapshot_camera_that_was_down_at_the_start_is_not_recorded(web, camera_at, started):
     feed = started(camera_at(web.serve("/now", rig.status(503))))
-    wait_for(feed.gaps)
+    assert "error 503" in wait_for(feed.gaps)[0].reason
     web.serve("/now", rig.content(jpeg_of(SCENE(0))))
     wait_for(lambda: feed.gaps()[0].end)
     assert shows_the_scene(feed.grab().jpeg)

@@ -7,14 +7,9 @@ import pytest
 from engine.camera import CameraError, recording
 from engine.camera.reader import pages
 from tests.engine.camera import rig
-from tests.engine.camera.rig import SCENE, shows_the_scene
+from tests.engine.camera.rig import SCENE, frames_of
 from tests.support.clips import write_clip
 from tests.support.streams import wait_for
-
-
-def test_yt_dlp_finds_the_stream_in_an_ordinary_page(media, web, camera_at):
-    html = f'<!doctype html><title>Yard</title><video src="{media.hls("open/yard", login="")}"></video>'
-    assert shows_the_scene(camera_at(web.serve("/yard", rig.content(html.encode(), "text/html"))).grab().jpeg)
 
 
 def test_an_expired_link_is_resolved_afresh(media, web, fake, camera_at, started, tmp_path, monkeypatch):
@@ -34,7 +29,8 @@ def test_an_expired_link_is_resolved_afresh(media, web, fake, camera_at, started
     [gap] = wait_for(lambda: [gap for gap in feed.gaps() if gap.end])
     assert "recording, not" not in gap.reason
     feed.cut()
-    assert len(feed.take()) == 2
+    from_first, from_second = feed.take()
+    assert frames_of(from_first) and frames_of(from_second)
 
 
 def test_an_ended_stream_is_not_shown_as_live_and_cookies_are_sent_but_not_changed(
