@@ -35,6 +35,7 @@ class Claim:
     missing: list[str]  # the concrete words that no source has
     doubtful: list[str]  # other words that no source has, and that may claim something
     passages: list[Passage]
+    is_metaphor: bool  # "the yard is a blank slate", which the model would call false
     lacks_a_past: bool  # it recalls something, and no earlier entry has that
 
     @property
@@ -81,6 +82,10 @@ def _claim(
         is_a_sources = group_of(word) in (None, "plain") and stem(word) in vouched
         return word in stated and (weights[word] >= _DOUBTFUL or is_a_sources)
 
+    is_metaphor = any(
+        word in clause.borrowed and group_of(word) in ("ideas", None) and stem(word) not in vouched
+        for word in stated
+    )
     text = ""
     if any(map(tells, stated)) or 0 < len(stated) <= _BRIEF:
         roster = {passage.subject[0]: passage.subject[1] for passage in passages if passage.subject}
@@ -92,7 +97,7 @@ def _claim(
     lacks_a_past = bool(_SEEN_EARLIER.search(clause.stated.rstrip(".!"))) and not _has_past(
         concrete, in_scope
     )
-    return Claim(text, concrete, missing, doubtful, bearing_on(wanted, passages), lacks_a_past)
+    return Claim(text, concrete, missing, doubtful, bearing_on(wanted, passages), is_metaphor, lacks_a_past)
 
 
 def _has_past(concrete: Sequence[str], passages: Sequence[Passage]) -> bool:

@@ -16,15 +16,18 @@ _CLAUSE_END = re.compile(
 _GUESS = re.compile(
     r"\b(?:perhaps|maybe|probably|possibly|presumably|whether|if|as though|tomorrow|someday|one day"
     r"|(?<!\bin )(?<!mid-)may(?! \d)|might|must|would|will|shall|should|could(?!n| see| hear| smell| make out| tell)"
-    r"|(?:i|we|he|she|they|it)'(?:ll|d)|(?:seem|appear)(?:s|ed|ing)? (?:to|like|that)|look(?:s|ed|ing)? (?:like|for)"
+    r"|(?:i|we|he|she|they|it)'(?:ll|d(?! (?:seen|been|never|\w+ed)\b))"
+    r"|(?:seem|appear)(?:s|ed|ing)? (?:to|like|that)|look(?:s|ed|ing)? (?:like|for)"
     r"|(?:hop|wish|imagin|suppos|suspect|guess|dream|pretend|want|long|wait|search|hunt)(?:e|es|s|ed|ing)? "
-    r"(?:for|to|of|that)|i (?:hope|wish|imagine|suppose|suspect|guess|think|bet|expect|fear|doubt|like to|admire|envy|love|prefer)d?"
+    r"(?:for|to|of|that)|i (?:hope|wish|imagine|suppose|suspect|guess|think|bet|expect|fear|doubt|like to"
+    r"|admire|envy|love|prefer)d?"
     r"|in search of|wonder(?:s|ed|ing)? (?:what|who|about)|remind(?:s|ed|ing)? me of|think(?:ing)? (?:of|about))\b",
     re.IGNORECASE,
 )
 # And what follows these, to the next comma.
 _LIKENESS = re.compile(
-    r"\b(?:(?<!i )like|as \w+ as|(?<!dressed )(?<!disguised )(?<!dressed up )as an?|resembl\w+|reminiscent of|akin to|unlike any\w*|than"
+    r"\b(?:(?<!i )like|as \w+ as|(?<!dressed )(?<!disguised )(?<!dressed up )as an?"
+    r"|resembl\w+|reminiscent of|akin to|unlike any\w*|than"
     r"|(?:reminder|testament|symbol|promise|metaphor|tribute|sense|feeling|kind|sort)s? (?:of|to|that|for))\b",
     re.IGNORECASE,
 )
@@ -38,7 +41,12 @@ _TAKES_FOR_GRANTED = re.compile(
     r"\b(?:why|(?:wonder\w*|know|ask\w*|tell|understand) (?:how|where|when))\b", re.IGNORECASE
 )
 _DEFINITE = re.compile(
-    r"\b(?:the|that|those|this|these|his|her|their|its|(?!it's|he's|she's|that's|there's|what's)\w{1,20}'s)(?=((?: [\w'-]+){1,3}))",
+    r"\b(?:the|that|those|this|these|his|her|their|its|(?!it's|he's|she's|that's|there's|what's)\w{1,20}'s)"
+    r"(?=((?: [\w'-]+){1,3}))",
+    re.IGNORECASE,
+)
+_CONJUNCTION = re.compile(
+    r"\b(?:hop|wish|imagin|suppos|suspect|guess|think|fear|doubt|seem|appear|sure|mean)\w{0,3} that\b",
     re.IGNORECASE,
 )
 _BORROWED = re.compile(
@@ -81,7 +89,10 @@ def _clause(text: str) -> Clause:
             denied.append(phrase[denial.end() :])
             phrase = phrase[: denial.start()]
         phrases.append(phrase.strip())
-    granted = tuple(tuple(words(after)) for after in _DEFINITE.findall(", ".join([*denied, plain[start:]])))
+    granted = tuple(
+        tuple(words(after))
+        for after in _DEFINITE.findall(_CONJUNCTION.sub("", ", ".join([*denied, plain[start:]])))
+    )
     return Clause(
         ", ".join(filter(None, phrases)),
         granted,

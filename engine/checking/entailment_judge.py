@@ -16,7 +16,7 @@ from engine.sentences import shorten, words
 Scorer = Callable[[Sequence[tuple[str, str]]], list[tuple[float, float]]]
 
 _ENTAILED = 0.5
-_PLAUSIBLE = 0.02
+_PLAUSIBLE = 0.1
 _CONTRADICTED = 0.7
 _WORDS_NAMED = 3
 _QUOTED = 140  # characters
@@ -62,11 +62,13 @@ def _verdict(
 
 
 def _fault(claim: Claim, entailed: float, contradicted: float) -> str:
-    if claim.missing and entailed < _ENTAILED:
-        return _not_in_the_notes(claim.missing)
+    # The model can vouch only for words that were put to it.
+    vouched = set(words(claim.text)) if entailed >= _ENTAILED else set()
+    if missing := [word for word in claim.missing if word not in vouched]:
+        return _not_in_the_notes(missing)
     if claim.lacks_a_past:
         return "no earlier entry that was shown has this"
-    if claim.concrete and claim.pair and contradicted > _CONTRADICTED:
+    if claim.concrete and claim.pair and contradicted > _CONTRADICTED and not claim.is_metaphor:
         return f'the notes say "{shorten(claim.pair[0], _QUOTED)}"'
     if claim.concrete and claim.doubtful and entailed < _PLAUSIBLE:
         return _not_in_the_notes(claim.doubtful)

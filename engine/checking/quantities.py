@@ -15,7 +15,8 @@ _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"([$£€¥₹]|\b(?:chf|usd|eur|gbp|sek|nok|dkk)) ?(\d[\d.]{0,18}(?<!\.))(k|m|bn| [mb]illion)?\b", r" \2\3 \1"),
-        (r"\b(\d+) (dollars?|euros?|pounds?|bucks) (?:and (?=\d\d (?:cents|pence)))?(\d\d)\b(?: cents| pence)?", r"\1.\3 \2"),
+        (r"\b(\d+) (dollars?|euros?|pounds?|bucks) (?:and (?=\d\d (?:cents|pence)))?(\d\d)\b(?: cents| pence)?",
+         r"\1.\3 \2"),
         (r"\b(\d+)( ?°[cf]?| degrees?)? below (?:0|freezing)\b", r"-\1\2 degrees"),
         (
             r"\b((?:temperature|thermometer|mercury)(?: [a-z]+){0,3} (?:is|was|of|at|to|reads?|says|said|hit|reached)"
@@ -78,18 +79,17 @@ def find_quantities(text: str) -> list[Quantity]:
     text = in_digits(text)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
-    units = [unit for unit in _units() if re.search(unit.beside, text)]
+    units = {unit for unit in _units() if re.search(unit.beside, text)}
     found = [_read(match, units) for match in _quantity().finditer(text)]
     if _OF_WEATHER.search(text) or re.search(r"\bin the (?:low|mid|high|upper)", text):
         found += map(_decade, _DECADE.finditer(text))
     return [quantity for quantity in found if quantity.readings]
 
 
-def _read(match: re.Match[str], units: list[_Unit]) -> Quantity:
+def _read(match: re.Match[str], units: set[_Unit]) -> Quantity:
     text, name = match.string, match["unit"]
     before = text[max(0, match.start() - 40) : match.start()]
-    # The last digit is there for names that must touch their number, as in "20c".
-    meant = [unit for unit in units if re.fullmatch(rf"0(?:{unit.names})", f"0{name}")]
+    meant = [unit for unit in _named(name) if unit in units]
     is_temperature = any(unit.kind == "temperature" for unit in meant)
     if is_temperature and len(meant) > 1 and (_ANGLE.match(text, match.end()) or _TURNING.search(before)):
         meant = []
@@ -122,6 +122,12 @@ def _decade(match: re.Match[str]) -> Quantity:
 def _units() -> list[_Unit]:
     table = tomllib.loads(files(__package__).joinpath("units.toml").read_text("utf-8"))
     return [_Unit(**unit) for unit in table["units"]]
+
+
+@cache
+def _named(name: str) -> list[_Unit]:
+    # The digit is there for names that must touch their number, as in "20c".
+    return [unit for unit in _units() if re.fullmatch(rf"0(?:{unit.names})", f"0{name}")]
 
 
 @cache

@@ -22,6 +22,7 @@ _FRAMING = re.compile(
     r"(?:saw|seen?|noticed?|watch(?:ed)?|observed?|spotted|caught|captured)(?: a glimpse of| that| as)?\b)?",
     re.IGNORECASE,
 )
+_DANGLING = re.compile(r"(?: (?:that|which|who|where|and|do|does|did|could|is|are|was|were|had|has)){1,3}$")
 _PRONOUN = re.compile(r"(?:he|she|they)\b", re.IGNORECASE)
 _MANNER = re.compile(r"...(?:ly|ous|ful|ive|ic|al|less|ish|ness|ity|ier|iest|ment|ance|ence|ism)$")
 _SUN = re.compile(
@@ -54,7 +55,7 @@ def without_figures(sentence: str) -> str:
 def plainly(stated: str, tells: Callable[[str], bool], roster: Mapping[str, str]) -> str:
     """Keeps the phrases that have a word that `tells`, and puts each subject's looks for its name."""
     phrases = [
-        _FRAMING.sub("", " ".join(_DATING.sub("", phrase).split())).strip(" .!?")
+        _DANGLING.sub("", _FRAMING.sub("", " ".join(_DATING.sub("", phrase).split()))).strip(" .!?")
         for phrase in stated[:_LONGEST].split(", ")
     ]
     kept = [phrase for phrase in phrases if any(map(tells, words(phrase)))] or phrases

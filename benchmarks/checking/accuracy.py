@@ -1,0 +1,121 @@
+"""How many invented sentences a checker catches, how many others it flags, and what is left after the cut.
+
+python -m benchmarks.checking.accuracy [--checker MODEL|off] [--part tuning] [--errors] [NAME...]
+"""
+
+import argparse
+import resource
+import statistics
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+from benchmarks.checking.corpus import cases
+from engine.checking.check import check
+from engine.checking.editing import edit
+from engine.checking.judges import open_judge
+from engine.checking.review import Reviewer
+from engine.diary import Diary
+from engine.models.catalogue import catalogue
+from engine.models.errors import ModelError
+from engine.models.recording import Caller
+from engine.telling import telling_in_files
+from engine.writing.prose import Draft
+
+
+def share(outcomes):
+    results = list(map(bool, outcomes))
+    return f"{sum(results) / len(results):.0%} ({sum(results)}/{len(results)})" if results else "none"
+
+
+def planted_verdicts(case, diary, telling, checker):
+    """One at a time, so that none is read as following from another. A failed checker leaves the rules."""
+    judge = None if checker == "off" else open_judge(Caller(diary, checker, "check"), telling)
+    for each in case.planted:
+        try:
+            yield from check([each.sentence], case.evidence, judge)
+        except ModelError:
+            yield from check([each.sentence], case.evidence, None)
+
+
+def report_sentences(judged):
+    for origin in ("natural", "planted", "both"):
+        rows = [
+            row for row in judged if origin in ("both", "natural" if row[0].sort == "natural" else "planted")
+        ]
+        flagged = defaultdict(list)
+        for labelled, verdict in rows:
+            group = labelled.label if labelled.label in ("invented", "musing") else "true"
+            flagged[group].append(verdict.kind == "unsupported")
+        print(
+            f"{origin}: caught {share(flagged['invented'])}; flagged {share(flagged['true'] + flagged['musing'])},"
+            f" being true {share(flagged['true'])} and musing {share(flagged['musing'])}"
+        )
+    by_sort = defaultdict(list)
+    for labelled, verdict in judged:
+        if labelled.label == "invented" and labelled.sort != "natural":
+            by_sort[labelled.sort].append(verdict.kind == "unsupported")
+    print(
+        "planted, by fault:", "; ".join(f"{sort} {sum(each)}/{len(each)}" for sort, each in by_sort.items())
+    )
+    passed = [(labelled.label, verdict.kind) for labelled, verdict in judged if verdict.kind != "unsupported"]
+    print(
+        "misses classed as musing:", share(kind == "musing" for label, kind in passed if label == "invented")
+    )
+    print("rightly passed, and of the right kind:", share(a == b for a, b in passed if a != "invented"))
+
+
+def report_entries(reviews):
+    before, after, held = [], [], []
+    for case, review in reviews:
+        is_invented = {each.sentence: each.label == "invented" for each in case.natural}
+        edited = edit(review)
+        before += [each.label == "invented" for each in case.natural]
+        held.append(not edited.stands)
+        if edited.stands:
+            after += [is_invented[verdict.sentence] for each in edited.paragraphs for verdict in each]
+    print(f"invented sentences in whole entries: {share(before)} unchecked, {share(after)} after the cut")
+    print("first drafts that could not stand:", share(held))
+    print(
+        "drafts on which the checker failed:", share(review.checked == "unchecked" for _, review in reviews)
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help="only these briefings")
+    parser.add_argument("--checker", default=catalogue()["checking"]["entailment"])
+    parser.add_argument("--part", choices=["tuning", "held out"], default="held out")
+    parser.add_argument("--errors", action="store_true", help="list the misses and false alarms")
+    arguments = parser.parse_args()
+    chosen = [case for case in cases(arguments.part) if case.name in arguments.names or not arguments.names]
+    judged, reviews, seconds = [], [], []
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "diary.toml").write_text(f'[models]\nchecker = "{arguments.checker}"\n')
+        with Diary.open(Path(folder)) as diary:
+            telling = telling_in_files(diary)
+            for case in chosen:
+                # These come first, so that loading the model is not timed.
+                judged += zip(
+                    case.planted, planted_verdicts(case, diary, telling, arguments.checker), strict=True
+                )
+                reviewer = Reviewer(Caller(diary, telling.writer, "write"), telling)
+                started = time.monotonic()
+                review = reviewer.review(Draft(case.title, case.text), case.evidence)
+                seconds.append(time.monotonic() - started)
+                reviews.append((case, review))
+                judged += zip(case.natural, review.verdicts, strict=True)
+    for labelled, verdict in judged if arguments.errors else ():
+        if (labelled.label == "invented") != (verdict.kind == "unsupported"):
+            print(
+                f"{labelled.label} ({labelled.sort}) as {verdict.kind}: {labelled.sentence} {verdict.fault}"
+            )
+    report_sentences(judged)
+    report_entries(reviews)
+    print(f"seconds a draft: median {statistics.median(seconds):.1f}, most {max(seconds):.1f}")
+    print(f"peak memory of the process: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB")
+
+
+if __name__ == "__main__":
+    main()
