@@ -17,14 +17,10 @@ from engine.memory.settings import MemorySettings, OutsideServer
 from engine.models.settings import ModelSettings, ProviderSettings, SpendSettings
 from engine.owner.settings import PrivacySettings
 from engine.presets import DEFAULT_PRESET, preset_named
+from engine.publishing.settings import DeploySettings, HugoSettings, SiteSettings
 from engine.section import Section
 from engine.variety.settings import VarietySettings
 from engine.writing.settings import NarratorSettings, WritingSettings
-
-
-class SiteSettings(Section):
-    title: str = Field(default="Watchbook", description="The journal's name.")
-    tagline: str = Field(default="", description="A line shown under the name.")
 
 
 class Settings(Section):
@@ -50,6 +46,8 @@ class Settings(Section):
     budget: BudgetSettings = Field(default_factory=BudgetSettings)
     mcp: dict[str, OutsideServer] = {}
     site: SiteSettings = Field(default_factory=SiteSettings)
+    deploy: DeploySettings = Field(default_factory=DeploySettings)
+    hugo: HugoSettings = Field(default_factory=HugoSettings)
 
     @field_validator("preset")
     @classmethod

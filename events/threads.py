@@ -2,16 +2,17 @@
 
 import re
 import tomllib
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from events.journal import STANDING, frames_of
+from events.journal import STANDING, Frame, frames_of
 from events.projections.entries import ENTRIES
 from events.story import Story
+from events.times import BEGINNING
 
 _AT_REST = ("before", "end")
 _SCENERY_SHARE = 0.8  # of entries
@@ -32,29 +33,56 @@ class Thread:
     mentions: list[Mention]  # the first in each entry
 
 
-def threads(story: Story) -> list[Thread]:
+def threads(story: Story, since: datetime = BEGINNING) -> list[Thread]:
     """Each is in at least two entries. The most recently seen comes first."""
-    mentions: dict[str, dict[int, Mention]] = defaultdict(dict)
-    at_rest: Counter[str] = Counter()
-    anywhere: Counter[str] = Counter()
-    numbers = [row["id"] for row in story.rows(ENTRIES, f"model IS NOT NULL AND {STANDING}", columns="id")]
+    written = f"model IS NOT NULL AND story_time >= ? AND {STANDING}"
+    numbers = [row["id"] for row in story.rows(ENTRIES, written, since, columns="id")]
+    tallies, mentions = [], []
     for number in numbers:
-        for frame in frames_of(story, number):
-            for thing, sentence in things_in(frame.description).items():
-                mentions[thing].setdefault(number, Mention(number, frame.id, frame.time, sentence))
-                anywhere[thing] += 1
-                at_rest[thing] += frame.role in _AT_REST
-
-    def is_scenery(thing: str) -> bool:
-        always = len(mentions[thing]) > _SCENERY_SHARE * len(numbers)
-        return always or at_rest[thing] >= anywhere[thing] / 3
-
+        frames = frames_of(story, number)
+        tallies.append(tally(frames))
+        mentions.append(
+            {
+                thing: Mention(number, frame.id, frame.time, sentence)
+                for thing, (frame, sentence) in first_mentions(frames).items()
+            }
+        )
     found = [
-        Thread(thing, list(seen.values()))
-        for thing, seen in mentions.items()
-        if len(seen) > 1 and not is_scenery(thing)
+        Thread(thing, [mentions[at][thing] for at in places]) for thing, places in recurring(tallies).items()
     ]
     return sorted(found, key=lambda thread: (thread.mentions[-1].time, thread.name), reverse=True)
+
+
+def tally(frames: Sequence[Frame]) -> dict[str, tuple[int, int]]:
+    """For each thing in one entry's frames: how many show it, and how many of those are of the scene at rest."""
+    counts: dict[str, tuple[int, int]] = {}
+    for frame in frames:
+        for thing in things_in(frame.description):
+            anywhere, at_rest = counts.get(thing, (0, 0))
+            counts[thing] = anywhere + 1, at_rest + (frame.role in _AT_REST)
+    return counts
+
+
+def first_mentions(frames: Sequence[Frame]) -> dict[str, tuple[Frame, str]]:
+    return {
+        thing: (frame, sentence)
+        for frame in reversed(frames)
+        for thing, sentence in things_in(frame.description).items()
+    }
+
+
+def recurring(tallies: Sequence[Mapping[str, tuple[int, int]]]) -> dict[str, list[int]]:
+    """Given each entry's tally, the things that recur and are not scenery, with the places of their entries."""
+    places: dict[str, list[int]] = defaultdict(list)
+    for at, counts in enumerate(tallies):
+        for thing in counts:
+            places[thing].append(at)
+
+    def is_scenery(thing: str) -> bool:
+        anywhere, at_rest = map(sum, zip(*(tallies[at][thing] for at in places[thing]), strict=True))
+        return len(places[thing]) > _SCENERY_SHARE * len(tallies) or at_rest >= anywhere / 3
+
+    return {thing: found for thing, found in places.items() if len(found) > 1 and not is_scenery(thing)}
 
 
 @lru_cache(maxsize=256)

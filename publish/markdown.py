@@ -3,25 +3,34 @@
 import json
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from events.errors import WatchbookError
 from events.journal import Entry, entries
 from events.masks import Box, masked
-from events.media import write_atomically
 from events.story import Story
+from publish.output import File, file_of, key_of, read_manifest, sync
 
 # Front matter says `generator: watchbook`, which tells a reader that the text is escaped.
 GENERATOR = "watchbook"
-MANIFEST = ".watchbook-files"
-_OUR_NAMES = re.compile(r"\d{4}-\d\d-\d\d_entry_\d+\.md|photos/[0-9a-f]{16}\.jpg")
 
 _UNPRINTABLE = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff"
 # Tags, links and images, shortcodes, fenced blocks, and whatever a reader would take for our own heading
 # or trim. Entities hide them in every dialect; a backslash does not.
 _LIVE_IN_TEXT = re.compile(rf"[<\[{{`\\{_UNPRINTABLE}]|&(?=#?\w+;)|~(?=~~)|\A[#\s]|\s\Z")
 _LIVE_IN_FRONT_MATTER = re.compile(rf"[<\[{{`{_UNPRINTABLE}]")
+# All that any dialect of Markdown, or Hugo, gives a meaning to: bare addresses, lists and indents too.
+_MARKUP = re.compile(
+    rf"[!#$&*+/:<=>@\[\\\]^_`{{|}}~{_UNPRINTABLE}]|(?<=www)\.|(?<=\d)[.)](?!\d)|^[-\t ]|-(?=-)",
+    re.MULTILINE | re.IGNORECASE,
+)
+
+
+def plain_markdown(text: str) -> str:
+    """Markdown that shows exactly this text. It is stricter than `escape`, and harder on the eye."""
+    return _MARKUP.sub(lambda live: f"&#{ord(live[0])};", text)
 
 
 def escape(text: str) -> str:
@@ -43,21 +52,21 @@ def write_journal(story: Story, zone: ZoneInfo, folder: Path, masks: Sequence[Bo
         if (image := entry.image) and image not in deleted
     }
     pages = {f"{entry.time.astimezone(zone):%Y-%m-%d}_entry_{entry.number}.md": entry for entry in journal}
-    wanted, earlier = {*pages, *photos.values()}, _listed(folder)
-    for path in (folder / name for name in pages.keys() - earlier):
+    for path in (folder / name for name in pages.keys() - read_manifest(folder).keys()):
         if path.exists() and f"generator: {GENERATOR}".encode() not in path.read_bytes():
             raise WatchbookError(
                 f"{path} was not written by an export. Move it, or export to another folder."
             )
-    # Listed first, so that the next export can tidy up after one that was interrupted.
-    _list(folder, wanted | earlier)
-    for image, name in photos.items():
-        _write(folder / name, masked(story.log.media.get(image), masks))
-    for name, entry in pages.items():
-        _write(folder / name, _page(entry, zone, photos.get(entry.image or "")).encode())
-    for name in earlier - wanted:
-        (folder / name).unlink(missing_ok=True)
-    _list(folder, wanted)
+
+    def photo(image: str) -> bytes:
+        return masked(story.log.media.get(image), masks)
+
+    files = [File(name, key_of(repr(list(masks))), partial(photo, image)) for image, name in photos.items()]
+    files += [
+        file_of(name, _page(entry, zone, photos.get(entry.image or "")).encode())
+        for name, entry in pages.items()
+    ]
+    sync(folder, files)
     return len(journal)
 
 
@@ -67,7 +76,7 @@ def _page(entry: Entry, zone: ZoneInfo, photo: str | None) -> str:
         "---",
         f"number: {entry.number}",
         f"timestamp: {entry.time.astimezone(zone).isoformat()}",
-        *(f"{key}: {_yaml(value)}" for key, value in fields.items()),
+        *(f"{key}: {yaml_line(value)}" for key, value in fields.items()),
         f"generator: {GENERATOR}",
         "---",
     ]
@@ -76,22 +85,7 @@ def _page(entry: Entry, zone: ZoneInfo, photo: str | None) -> str:
     return "\n\n".join(filter(None, ["\n".join(front_matter), *blocks])) + "\n"
 
 
-def _yaml(value: str | None) -> str:
+def yaml_line(value: str | None) -> str:
     """One quoted line, harmless even in a viewer that takes front matter for Markdown."""
     quoted = json.dumps(value, ensure_ascii=False)
     return _LIVE_IN_FRONT_MATTER.sub(lambda live: f"\\u{ord(live[0]):04x}", quoted)
-
-
-def _listed(folder: Path) -> set[str]:
-    manifest = folder / MANIFEST
-    names = manifest.read_text(encoding="utf-8", errors="replace").split() if manifest.is_file() else []
-    return {name for name in names if _OUR_NAMES.fullmatch(name)}
-
-
-def _list(folder: Path, names: set[str]) -> None:
-    _write(folder / MANIFEST, "".join(f"{name}\n" for name in sorted(names)).encode())
-
-
-def _write(path: Path, content: bytes) -> None:
-    if not path.is_file() or path.read_bytes() != content:
-        write_atomically(path, content)

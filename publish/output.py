@@ -1,44 +1,114 @@
+"""Keeps a folder that we share with its owner in step with a list of files.
+
+A manifest names the files that we wrote, and only those are ever removed. It also holds each one's key,
+so that a file is made again only when what it is made from has changed.
+"""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
-_MANIFEST = ".watchbook-files"
+MANIFEST = ".watchbook-files"
+PENDING = ""  # the stamp of a file that may be missing, or of any version
 
 
-class OutputFolder:
-    """A folder that we share with its owner: only files that we once wrote are ever removed."""
+class File(NamedTuple):
+    name: str
+    key: str  # equal keys promise equal content
+    make: Callable[[], bytes]
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._manifest = folder / _MANIFEST
-        folder.mkdir(parents=True, exist_ok=True)
-        self._manifest.touch()
-        self._ours = set(self._manifest.read_text(encoding="utf-8").split("\n")) - {""}
-        self._written: set[str] = set()
 
-    def write(self, name: str, content: bytes) -> None:
-        """Replaces the file in one step, and leaves it alone if it is unchanged."""
-        self._written.add(name)
-        if name not in self._ours:
-            # Listed first, so that a crash leaves no file that we have forgotten.
-            with self._manifest.open("a", encoding="utf-8") as manifest:
-                manifest.write(f"\n{name}")
-            self._ours.add(name)
-        self._replace(self._folder / name, content)
+class StandIn(bytes):
+    """Content that only fills a gap. The next build tries for the real thing."""
 
-    def remove_the_rest(self) -> None:
-        for name in self._ours - self._written:
-            path = self._folder / name
-            if path.resolve().is_relative_to(self._folder.resolve()):
-                path.unlink(missing_ok=True)
-                with suppress(OSError):  # until a folder that still holds something
-                    for parent in Path(name).parents[:-1]:
-                        (self._folder / parent).rmdir()
-        self._replace(self._manifest, "\n".join(sorted(self._written)).encode())
 
-    @staticmethod
-    def _replace(path: Path, content: bytes) -> None:
-        if not path.exists() or path.read_bytes() != content:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            part = path.with_name(f".{path.name}.part")
-            part.write_bytes(content)
-            part.replace(path)
+def key_of(source: str | bytes) -> str:
+    content = source.encode(errors="replace") if isinstance(source, str) else source
+    return hashlib.blake2b(content, digest_size=8).hexdigest()
+
+
+def file_of(name: str, content: bytes) -> File:
+    return File(name, key_of(content), lambda: content)
+
+
+def parse_manifest(content: bytes) -> dict[str, str]:
+    """Each name's stamp, which is its key and size. A later line outranks an earlier one."""
+    lines = content.decode(errors="replace").replace("\r", "").split("\n")
+    return dict(line.partition("\t")[::2] for line in lines if line)
+
+
+def format_manifest(stamps: Mapping[str, str]) -> bytes:
+    return "".join([f"{name}\t{stamps[name]}\n" for name in sorted(stamps)]).encode()
+
+
+def read_manifest(folder: Path) -> dict[str, str]:
+    return parse_manifest((folder / MANIFEST).read_bytes()) if (folder / MANIFEST).is_file() else {}
+
+
+def sync(folder: Path, files: Iterable[File]) -> None:
+    """Adds, then replaces, then removes, so that no page links to a missing file wherever it is stopped."""
+    earlier, stamps, root = read_manifest(folder), {}, f"{folder}{os.sep}"
+    added: list[File] = []
+    changed: list[File] = []
+    for file in files:
+        if file.name not in stamps:
+            size = _size(root + file.name)
+            stamps[file.name] = stamp = f"{file.key} {size}"
+            if stamp != earlier.get(file.name):
+                (added if size is None else changed).append(file)
+    stale = earlier.keys() - stamps.keys()
+    folder.mkdir(parents=True, exist_ok=True)
+    if not (added or changed or stale) and earlier:
+        return
+    with (folder / MANIFEST).open("a", encoding="utf-8", newline="") as manifest:
+        # Listed first, so that a crash leaves no file that we have forgotten or wrongly trust.
+        for name in [*(file.name for file in added + changed), *stale]:
+            manifest.write(f"\n{name}\t{PENDING}")
+        manifest.flush()
+        for file in added + changed:
+            content = file.make()
+            replace(folder / file.name, content)
+            stamps[file.name] = f"{'stand-in' if isinstance(content, StandIn) else file.key} {len(content)}"
+            manifest.write(f"\n{file.name}\t{stamps[file.name]}")
+    remove(folder, stale)
+    replace(folder / MANIFEST, format_manifest(stamps))
+
+
+def replace(path: Path, content: bytes) -> None:
+    """In one step, and not at all if nothing would change."""
+    if _size(str(path)) == len(content) and path.read_bytes() == content:
+        _part(path).unlink(missing_ok=True)
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    _part(path).write_bytes(content)
+    _part(path).replace(path)
+
+
+def remove(folder: Path, names: Iterable[str]) -> None:
+    """Pages go before the pictures that they show, and a folder goes once it is empty."""
+    for name in sorted(filter(stays_inside, names), key=lambda name: not name.endswith(".html")):
+        with suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError):
+            _part(folder / name).unlink(missing_ok=True)
+            (folder / name).unlink()
+        with suppress(OSError):
+            for parent in PurePosixPath(name).parents[:-1]:
+                (folder / parent).rmdir()
+
+
+def stays_inside(name: str) -> bool:
+    """A manifest can be edited or damaged, so what it names is checked before it is removed."""
+    return name.isprintable() and "\\" not in name and not {"", ".", ".."} & set(name.split("/"))
+
+
+def _part(path: Path) -> Path:
+    return path.with_name(f".{path.name}.part")
+
+
+def _size(path: str) -> int | None:
+    try:
+        return os.stat(path).st_size  # noqa: PTH116  pathlib takes five times as long, for every file
+    except (FileNotFoundError, NotADirectoryError):
+        return None

@@ -1,149 +1,130 @@
-"""The journal as static files, which open from disk or from any folder of a web server."""
+"""The journal as static files, which open from disk or from any folder of a web server.
 
-import io
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+Every build plans the whole site from the entries' cards, which is cheap, and makes only the files whose
+keys have changed. So an incremental build and a full one cannot differ.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
-from typing import Any
-from zoneinfo import ZoneInfo
 
-from babel import Locale
-from babel.dates import format_date, format_time
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from PIL import Image
-
-from events.journal import STANDING, Entry, entries
-from events.links import backlinks, pieces
-from events.masks import Box, masked
-from events.projections.entries import ENTRIES
-from events.story import Story, once_live
-from publish.output import OutputFolder
-
-PER_PAGE = 12
-_TEMPLATES = Path(__file__).parent / "templates"
+from events.story import Story, branch_names
+from publish.addresses import shelf_of
+from publish.catalogue import Catalogue, DamagedCatalogue, open_catalogue
+from publish.edition import Edition, Page, Telling
+from publish.masthead import Masthead
+from publish.output import File, file_of, sync
+from publish.owners import ABOUT, OwnersWork, Typesetter
+from publish.pages import days, entries, finding, keeper, tellings, threads
+from publish.pictures import LARGE, MEDIUM, Pictures
+from publish.rendering import Renderer, bundled
+from publish.wording import CREDITS, Wording
 
 
-@dataclass(frozen=True)
-class Masthead:
-    title: str
-    tagline: str
-    language: str
-    zone: ZoneInfo
-    masks: Sequence[Box] = ()
+def build_site(
+    story: Story,
+    masthead: Masthead,
+    folder: Path,
+    cache: Path,
+    owners: OwnersWork | None = None,
+    next_due: datetime | None = None,
+) -> list[str]:
+    """Returns the problems that it worked round. `cache` is a file that may be deleted at any time."""
+    known = branch_names(story.log)
+    others = [
+        branch for branch in dict.fromkeys(masthead.branches) if branch in known and branch != story.branch
+    ]
+    unknown = [
+        f"[site] branches lists {branch!r}, which is no branch. Branches: {', '.join(known)}."
+        for branch in masthead.branches
+        if branch not in known
+    ]
+
+    def attempt() -> list[str]:
+        with open_catalogue(cache, story, masthead, others) as catalogue:
+            return [*unknown, *_build(catalogue, story, masthead, folder, owners or OwnersWork(), next_due)]
+
+    with suppress(DamagedCatalogue):
+        return attempt()
+    return attempt()
 
 
-def build_site(story: Story, masthead: Masthead, folder: Path) -> Path:
-    """Returns the front page. Each file is in place before any page that links to it is changed."""
-    journal, output = entries(story), OutputFolder(folder)
-    sizes = {}
-    for image in {entry.image for entry in journal if entry.image}:
-        if story.log.media.path(image).exists():
-            jpeg = masked(story.log.media.get(image), masthead.masks)
-            sizes[image] = Image.open(io.BytesIO(jpeg)).size
-            output.write(_photo_path(image), jpeg)
-    output.write("style.css", (_TEMPLATES / "style.css").read_bytes())
-    environment = _environment(masthead, sizes, {entry.number: entry for entry in journal})
-    for path, template, variables in [
-        *_entry_pages(story, journal),
-        *_redirects(story, journal),
-        *_lists(journal),
-    ]:
-        page = environment.get_template(template).render(root="../" * path.count("/"), **variables)
-        output.write(path, page.encode())
-    output.remove_the_rest()
-    return folder / "index.html"
+def _build(
+    catalogue: Catalogue,
+    story: Story,
+    masthead: Masthead,
+    folder: Path,
+    owners: OwnersWork,
+    next_due: datetime | None,
+) -> list[str]:
+    live = Telling(story.branch, "", catalogue.live)
+    others = [Telling(branch, shelf_of(branch), cards) for branch, cards in catalogue.others.items()]
+    edition_with = partial(Edition, story, masthead, live, others, next_due=next_due)
+    # The owner's links are checked against the site as it would be without the owner's writing.
+    plain = list(_pages(edition_with([]), ""))
+    typesetter = Typesetter(owners.writings, {page.path for page in plain}.__contains__)
+    posts = [typesetter.card(post, post.time, masthead.zone) for post in owners.writings if post.time]
+    standing = {page.path: (page.title, typesetter.body(page)) for page in owners.writings if not page.time}
+    about = standing.pop(ABOUT)[1].html if ABOUT in standing else ""
+    pages = [
+        *(
+            Page(path, "page.html", {"title": title, "body": body})
+            for path, (title, body) in standing.items()
+        ),
+        *(_pages(edition_with(posts), about) if posts or about else plain),
+    ]
+    assets = {name: text.encode() for name, text in bundled("assets").items()} | dict(owners.assets)
+    sources = {card.weather_source for telling in [live, *others] for card in telling.own}
+    shared = {
+        "menu": [(title, path) for path, (title, _) in standing.items()],
+        "credits": {source: credit for source, credit in CREDITS.items() if source in sources},
+        "has_custom_css": "custom.css" in assets,
+    }
+    pictures = Pictures(story.log.media, masthead.masks)
+    renderer = Renderer(masthead, pictures, shared, owners.templates)
+    if masthead.url:
+        pages[-1:-1] = finding.sitemaps(_worth_indexing(pages))
+    files = [
+        *(file_of(name, content) for name, content in assets.items()),
+        *typesetter.files,
+        *_pictures([live, *others], pictures),
+        *map(renderer.file, pages),
+    ]
+    sync(folder, files)
+    return list(dict.fromkeys([*typesetter.problems, *renderer.problems, *pictures.problems]))
 
 
-Page = tuple[str, str, dict[str, Any]]
+def _pages(edition: Edition, about: str) -> Iterator[Page]:
+    """The front page comes last, so that a first build has none until all that it links to is there."""
+    subjects = keeper.subjects_of(edition)
+    yield from entries.entry_pages(edition, {each.id: (each.label, path) for path, each in subjects.items()})
+    yield from entries.redirects(edition)
+    yield from days.day_pages(edition)
+    yield from tellings.comparisons(edition)
+    yield from days.archive(edition, Wording(edition.masthead).locale.first_week_day)
+    yield from threads.thread_pages(edition)
+    yield from keeper.keeper_pages(edition, subjects)
+    yield finding.about_page(edition, about)
+    yield from finding.search_pages(edition)
+    yield from finding.feeds(edition)
+    yield from entries.lists(edition)
 
 
-def _entry_pages(story: Story, journal: list[Entry]) -> Iterator[Page]:
-    referring = backlinks(journal)
-    for at in reversed(range(len(journal))):
-        earlier, later = journal[at - 1] if at else None, next(iter(journal[at + 1 : at + 2]), None)
-        yield (
-            _entry_path(journal[at].number),
-            "entry.html",
-            {
-                "entry": journal[at],
-                "earlier": earlier,
-                "later": later,
-                "referring": referring.get(journal[at].number, []),
-                "weather_source": _weather_source(story, journal[at]),
-            },
-        )
+def _pictures(branches: list[Telling], pictures: Pictures) -> Iterator[File]:
+    for telling in branches:
+        for card in telling.own:
+            if card.photo:
+                yield from pictures.files(card.photo, LARGE)
+            for picture in card.pictures:
+                yield from pictures.files(picture, MEDIUM)
 
 
-def _weather_source(story: Story, entry: Entry) -> str | None:
-    """Open-Meteo's licence asks for a link wherever its data is used."""
-    row = story.log.one(
-        """SELECT json_extract(facts, '$.weather.reading.source') AS source FROM contexts
-           WHERE id = (SELECT context FROM entries_rows WHERE position = ?)""",
-        entry.position,
-    )
-    return row and row["source"]
-
-
-def _redirects(story: Story, journal: list[Entry]) -> Iterator[Page]:
-    """Keeps the addresses that an earlier live branch published, and this one has no entry for."""
-    own = {row["id"] for row in story.rows(ENTRIES, columns="id")}
-    for branch in once_live(story.log) - {story.branch}:
-        for row in Story(story.log, branch).rows(ENTRIES, STANDING, columns="id, story_time"):
-            if row["id"] not in own:
-                after = bisect_left(journal, datetime.fromisoformat(row["story_time"]), key=lambda e: e.time)
-                target = (
-                    _entry_path(journal[min(after, len(journal) - 1)].number) if journal else "index.html"
-                )
-                yield _entry_path(row["id"]), "moved.html", {"target": target}
-
-
-def _lists(journal: list[Entry]) -> Iterator[Page]:
-    newest_first = journal[::-1]
-    count = max(1, -(-len(journal) // PER_PAGE))
-    for page in range(count, 0, -1):
-        yield (
-            _list_path(page),
-            "index.html",
-            {
-                "entries": newest_first[(page - 1) * PER_PAGE : page * PER_PAGE],
-                "newer": _list_path(page - 1) if page > 1 else None,
-                "older": _list_path(page + 1) if page < count else None,
-            },
-        )
-
-
-def _entry_path(number: int) -> str:
-    return f"entries/{number}/index.html"
-
-
-def _list_path(page: int) -> str:
-    return "index.html" if page == 1 else f"page/{page}/index.html"
-
-
-def _photo_path(image: str) -> str:
-    return f"photos/{image[:20]}.jpg"
-
-
-def _environment(
-    masthead: Masthead, sizes: dict[str, tuple[int, int]], journal: dict[int, Entry]
-) -> Environment:
-    locale, zone = Locale.parse(masthead.language.replace("-", "_")), masthead.zone
-    environment = Environment(
-        loader=PackageLoader("publish"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.globals.update(site=masthead, sizes=sizes)
-    environment.filters.update(
-        pieces=lambda text, entry: pieces(text, entry, journal),
-        entry_path=_entry_path,
-        photo_path=_photo_path,
-        day=lambda moment: format_date(moment.astimezone(zone), "full", locale),
-        clock=lambda moment: format_time(moment, "short", zone, locale),
-        iso=lambda moment: moment.astimezone(zone).isoformat(timespec="seconds"),
-    )
-    return environment
+def _worth_indexing(pages: list[Page]) -> list[str]:
+    """Entries come after the few pages that head the site, so that a new one lands at the end."""
+    heads = ("index.html", "about.html", "page.html", "subject.html", "subjects.html", "threads.html")
+    indexed = [page.path for page in pages if page.template in heads] + ["archive/index.html"]
+    told = [page.path for page in pages if page.template == "post.html"]
+    told += [page.path for page in pages if page.template == "entry.html" and not page.variables["shelf"]]
+    return [*sorted(indexed), *told]

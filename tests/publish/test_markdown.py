@@ -16,7 +16,8 @@ from events.log import Log
 from events.payloads.owner import EntryWithdrawn
 from events.payloads.telling import EntryImported
 from events.story import Story
-from publish.markdown import MANIFEST, write_journal
+from publish.markdown import write_journal
+from publish.output import MANIFEST
 
 ZONE = ZoneInfo("Europe/Paris")
 NOON = datetime(2025, 6, 14, 12, tzinfo=UTC)

@@ -1,0 +1,62 @@
+"""Reads the owner's pages/ and templates/. A file with a mistake is left out, and stops nothing else."""
+
+import re
+from datetime import UTC
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from engine.importing.dates import read_date
+from engine.importing.front_matter import split
+from engine.owner_files import read_text
+from events.errors import WatchbookError
+from publish import owners, rendering
+from publish.owners import OwnersWork, Writing
+
+_DATED_NAME = re.compile(r"\d{4}-\d\d-\d\d(?!\d)")
+_HEADING = re.compile(r"\s*# +(.*?)[ #]*$", re.MULTILINE)
+_TEMPLATE_SUFFIXES = (".html", ".xml", ".txt")
+_ASSET = re.compile(r"[\w-][\w.-]*\.(css|js|woff2?|svg)", re.ASCII)
+_MOST_ASSET_BYTES = 5_000_000
+
+
+def read_owners_work(diary_folder: Path, zone: ZoneInfo) -> tuple[OwnersWork, list[str]]:
+    writings: dict[str, Writing] = {}
+    templates, assets, problems = {}, {}, []
+    pages, theme = diary_folder / owners.FOLDER, diary_folder / rendering.OWNERS_FOLDER
+    for path in sorted([*pages.rglob("[!.]*"), *theme.glob("[!.]*")]):
+        name = path.name.lower()
+        try:
+            if not path.is_file():
+                continue
+            if path.parent != theme:
+                if name.endswith((".md", ".markdown")) and (writing := _writing(path, zone)):
+                    if (other := writings.setdefault(writing.path, writing)) is not writing:
+                        raise WatchbookError(f"{path} would have the address of {other.source}. Rename it.")
+            elif name.endswith(_TEMPLATE_SUFFIXES):
+                templates[name] = read_text(path)
+            elif _ASSET.fullmatch(name):
+                if path.stat().st_size > _MOST_ASSET_BYTES:
+                    raise WatchbookError(f"{path} is over the limit of {_MOST_ASSET_BYTES // 10**6} MB.")
+                assets[name if name.endswith(".css") else path.name] = path.read_bytes()
+        except (WatchbookError, OSError) as error:
+            problems.append(f"{str(error).rstrip('.')}. It is left out of the site.")
+    return OwnersWork(list(writings.values()), templates, assets), problems
+
+
+def _writing(path: Path, zone: ZoneInfo) -> Writing | None:
+    """None for a draft."""
+    fields, markdown = split(read_text(path), path)
+    if (fields.text("draft") or "").strip().lower() in ("true", "yes", "1"):
+        return None
+    title, dated = (fields.text("title") or "").strip(), _DATED_NAME.match(path.name)
+    if (heading := _HEADING.match(markdown)) and title in ("", heading[1]):
+        title, markdown = heading[1], markdown[heading.end() :]
+    title = title or re.sub("[-_ ]+", " ", path.stem[dated.end() if dated else 0 :]).strip().capitalize()
+    time = None
+    if typed := fields.text("date") or (dated and dated[0]):
+        try:
+            moment = read_date(typed, zone)
+        except ValueError as error:
+            raise WatchbookError(f"{path}: {error}.") from None
+        time = (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
+    return Writing(path, title or path.stem, markdown, time)

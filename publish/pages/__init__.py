@@ -1,0 +1,1 @@
+"""Which pages there are, and what goes on each. The templates say how it looks."""

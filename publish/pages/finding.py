@@ -1,0 +1,68 @@
+"""How the journal is found and followed: about, search, the feed, the sitemap and llms.txt."""
+
+import uuid
+from collections import Counter
+from collections.abc import Iterator
+
+from publish.addresses import short_name
+from publish.edition import Edition, Page
+from publish.pages.tellings import teller_name
+
+_IN_THE_FEED = 20
+_PER_SEARCH_FILE = 200
+_PER_SITEMAP = 2000
+
+
+def about_page(edition: Edition, owners_html: str) -> Page:
+    cards = edition.live.cards
+    writers = Counter(card.model for card in reversed(cards))
+    variables = {
+        "owners_html": owners_html,
+        "imported": writers.pop(None, 0),
+        "writers": [(short_name(model or ""), count) for model, count in writers.items()],
+        "describers": sorted(map(short_name, {model for card in cards for model in card.describers})),
+        "since": cards[0].day if cards else None,
+        "tellings": [
+            (
+                teller_name(telling, telling.own, edition.tellings),
+                f"{telling.shelf}index.html",
+                len(telling.own),
+            )
+            for telling in edition.others
+        ],
+        "next_due": edition.next_due,
+    }
+    return Page("about/index.html", "about.html", variables)
+
+
+def search_pages(edition: Edition) -> Iterator[Page]:
+    """The text goes in scripts, as a page opened from disk may load those and may not fetch."""
+    starts = range(0, len(edition.stream), _PER_SEARCH_FILE)
+    for number, at in enumerate(starts):
+        yield Page(
+            f"search/{number}.js", "search-data.js", {"entries": edition.stream[at : at + _PER_SEARCH_FILE]}
+        )
+    yield Page("search/index.html", "search.html", {"files": len(starts)})
+
+
+def feeds(edition: Edition) -> Iterator[Page]:
+    # The log's first event names the diary, whatever becomes of its title and address.
+    first = edition.story.log.one("SELECT digest FROM events WHERE position = 1")
+    diary = uuid.uuid5(uuid.NAMESPACE_URL, f"watchbook:{first['digest'] if first else ''}")
+    latest = edition.stream[: -_IN_THE_FEED - 1 : -1]
+    items = [
+        (card, uuid.uuid5(diary, card.path).urn, edition.live.earlier(card, card.refers)) for card in latest
+    ]
+    yield Page("feed.xml", "feed.xml", {"id": diary.urn, "items": items})
+    yield Page("llms.txt", "llms.txt", {"entries": latest})
+
+
+def sitemaps(paths: list[str]) -> Iterator[Page]:
+    """Paths that are added at the end leave the earlier files as they are."""
+    if len(paths) <= _PER_SITEMAP:
+        yield Page("sitemap.xml", "sitemap.xml", {"paths": paths, "is_index": False})
+        return
+    parts = {f"sitemap-{at // _PER_SITEMAP + 1}.xml": at for at in range(0, len(paths), _PER_SITEMAP)}
+    for name, at in parts.items():
+        yield Page(name, "sitemap.xml", {"paths": paths[at : at + _PER_SITEMAP], "is_index": False})
+    yield Page("sitemap.xml", "sitemap.xml", {"paths": list(parts), "is_index": True})

@@ -1,0 +1,125 @@
+"""A keeper's subjects, concerns and budget."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from typing import Any, NamedTuple
+
+from events.ledger import ledger
+from events.projections.budget import ALLOWANCES, OWNERS_ACTS
+from events.projections.keeping import ITEMS
+from events.roster import ENTRY_STANDS, Subject, roster
+from events.times import BEGINNING
+from publish.addresses import subject_path
+from publish.edition import Edition, Page
+from publish.records import Card, Glimpse
+
+_PLOTTED_DAYS = 28
+_LATEST = 6
+_PORTRAIT_FROM = 60  # of the latest sure sightings
+_MOST_ROWS = 50
+
+
+class Seen(NamedTuple):
+    card: Card
+    time: str
+    sure: bool
+    frame: int
+
+
+@dataclass(frozen=True)
+class Profile:
+    subject: Subject
+    path: str
+    last: Seen | None
+    portrait: Glimpse | None
+
+
+def subjects_of(edition: Edition) -> dict[str, Subject]:
+    """By address, which holds through a change of name."""
+    subjects = roster(edition.story) if edition.masthead.subjects else []
+    return {subject_path(place): subject for place, subject in enumerate(subjects, 1)}
+
+
+def keeper_pages(edition: Edition, subjects: dict[str, Subject]) -> Iterator[Page]:
+    if not edition.masthead.subjects:
+        return
+    sightings: dict[int, list[Seen]] = {subject.id: [] for subject in subjects.values()}
+    for card in edition.live.cards:
+        for subject_id, time, sure, frame in card.seen:
+            if subject_id in sightings:
+                sightings[subject_id].append(Seen(card, time, sure, frame))
+    profiles = []
+    for path, subject in subjects.items():
+        sure_ones = [seen for seen in sightings[subject.id] if seen.sure]
+        profiles.append(Profile(subject, path, sure_ones[-1] if sure_ones else None, _portrait(sure_ones)))
+        variables = {
+            "profile": profiles[-1],
+            "entries": list(dict.fromkeys(seen.card for seen in reversed(sure_ones)))[:_LATEST],
+            "plot": _plot(edition, sightings[subject.id]),
+        }
+        yield Page(path, "subject.html", variables)
+    yield Page("subjects/index.html", "subjects.html", {"profiles": profiles})
+    yield Page("concerns/index.html", "concerns.html", {"items": _open_items(edition)})
+    yield Page("budget/index.html", "budget.html", _budget(edition))
+
+
+def _portrait(sure_ones: list[Seen]) -> Glimpse | None:
+    """The latest public frame that shows the subject, and alone if there is one."""
+
+    def company(seen: Seen) -> int:
+        return sum(frame == seen.frame for *_, frame in seen.card.seen)
+
+    for seen in sorted(sure_ones[: -_PORTRAIT_FROM - 1 : -1], key=company):
+        for frame in seen.card.body.frames:
+            if frame.id == seen.frame and frame.picture:
+                return frame
+    return None
+
+
+def _plot(edition: Edition, sightings: list[Seen]) -> dict[str, Any] | None:
+    """Each sighting of the journal's last weeks, by day and hour."""
+    if not sightings:
+        return None
+    last = edition.live.cards[-1].day
+    first = max(edition.live.cards[0].day, last - timedelta(days=_PLOTTED_DAYS - 1))
+    points = set()
+    for seen in reversed(sightings):
+        if seen.card.day < first:
+            break
+        local = datetime.fromisoformat(seen.time).astimezone(edition.masthead.zone)
+        if first <= local.date() <= last:
+            points.add((seen.sure, (local.date() - first).days, round(local.hour + local.minute / 60, 1)))
+    days: list[date] = [first + timedelta(days=count) for count in range((last - first).days + 1)]
+    return {"days": days, "points": sorted(points)}
+
+
+def _open_items(edition: Edition) -> list[tuple[str, str, datetime]]:
+    return [
+        (row["kind"], row["text"] or "", datetime.fromisoformat(row["story_time"]))
+        for row in edition.story.rows(ITEMS, ENTRY_STANDS)
+    ]
+
+
+def _budget(edition: Edition) -> dict[str, Any]:
+    """As of the story's last moment. The owner's notes are left out, as they may name a donor."""
+    story = edition.story
+    dated = [row["story_time"] for table in (OWNERS_ACTS, ALLOWANCES) for row in story.rows(table)]
+    now = max(
+        [BEGINNING, *map(datetime.fromisoformat, dated), *(card.time for card in edition.live.cards[-1:])]
+    )
+    week = ledger(story, edition.masthead.zone, now) if now > BEGINNING else None
+    if week is None:
+        return {"week": None, "requests": [], "answered": [], "purchases": []}
+    figures = ("currency", "week", "allowance", "brought_forward", "donated", "spent", "available")
+    asked = [
+        {part: getattr(request, part) for part in ("time", "item", "priority", "reason", "cost", "status")}
+        for request in reversed(week.requests)
+    ]
+    bought = [(act.date, act.item, act.amount) for act in reversed(week.acts) if act.kind == "purchase"]
+    return {
+        "week": {name: getattr(week, name) for name in figures},
+        "requests": [each for each in asked if each["status"] in ("pending", "approved")],
+        "answered": [each for each in asked if each["status"] not in ("pending", "approved")][:_MOST_ROWS],
+        "purchases": bought[:_MOST_ROWS],
+    }

@@ -1,0 +1,117 @@
+"""An entry's text, cut into sentences and links, with what each sentence rests on."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from events.payloads.checking import Claim
+from events.references import Reference, find_references
+from publish.records import Body, Card, Glimpse
+
+_MOST_SOURCES = 3
+_SAY_NOTHING = frozenset(
+    re.findall(r"\w+", "the and not has with that this from have since last entry seen today")
+)
+
+
+@dataclass(frozen=True)
+class Grounds:
+    number: int  # of the sentence, from 1
+    kind: str
+    text: str
+    fault: str
+    frames: list[Glimpse]
+    entries: list[Card]
+    context: list[str]
+    is_partly_gone: bool  # a source has been withdrawn since
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A sentence, or what lies between two. Each piece of it has the entry that it links to, if any."""
+
+    pieces: list[tuple[str, Card | None]]
+    grounds: Grounds | None = None
+
+
+@dataclass
+class Prose:
+    paragraphs: list[list[Passage]] = field(default_factory=list)
+    grounds: list[Grounds] = field(default_factory=list)
+
+
+def prose_of(card: Card, earlier: Mapping[int, Card]) -> Prose:
+    """The text is always the entry's own, whole: claims only mark stretches of it."""
+    body, prose = card.body, Prose()
+    links = [link for link in find_references(body.text) if link.number in earlier]
+    starts = dict(_sentences(body))
+    for paragraph in re.finditer(r"\S.*?(?=\s*\n\s*\n|\s*\Z)", body.text, re.DOTALL):
+        passages, done = [], paragraph.start()
+        for start, claim in starts.items():
+            if done <= start and (end := start + len(claim.text)) <= paragraph.end():
+                prose.grounds.append(_grounds(len(prose.grounds) + 1, claim, body, earlier))
+                passages += [
+                    Passage(_pieces(body.text, done, start, links, earlier)),
+                    Passage(_pieces(body.text, start, end, links, earlier), prose.grounds[-1]),
+                ]
+                done = end
+        prose.paragraphs.append(
+            [*passages, Passage(_pieces(body.text, done, paragraph.end(), links, earlier))]
+        )
+    return prose
+
+
+def supported_text(body: Body) -> str:
+    """For excerpts, which have no room to mark a sentence as unsupported."""
+    text = body.text
+    for claim in body.claims:
+        if claim.kind == "unsupported":
+            text = text.replace(claim.text, "", 1)
+    return text
+
+
+def _sentences(body: Body) -> Iterator[tuple[int, Claim]]:
+    done = 0
+    for claim in body.claims:
+        if claim.text and (start := body.text.find(claim.text, done)) >= 0:
+            done = start + len(claim.text)
+            yield start, claim
+
+
+def _pieces(
+    text: str, start: int, end: int, links: list[Reference], earlier: Mapping[int, Card]
+) -> list[tuple[str, Card | None]]:
+    pieces: list[tuple[str, Card | None]] = []
+    for link in links:
+        if start <= link.start and link.end <= end:
+            pieces += [(text[start : link.start], None), (text[link.start : link.end], earlier[link.number])]
+            start = link.end
+    return [*pieces, (text[start:end], None)]
+
+
+def _grounds(number: int, claim: Claim, body: Body, earlier: Mapping[int, Card]) -> Grounds:
+    cited = {
+        kind: [each.id for each in claim.sources if each.kind == kind]
+        for kind in ("frame", "entry", "context")
+    }
+    frames = [frame for frame in body.frames if frame.id in cited["frame"]]
+    entries = [earlier[number] for number in cited["entry"] if number in earlier]
+    return Grounds(
+        number=number,
+        kind=claim.kind,
+        text=claim.text,
+        fault=claim.fault,
+        frames=frames[:_MOST_SOURCES],
+        entries=entries[:_MOST_SOURCES],
+        context=_lines_behind(claim.text, body.context) if body.context_id in cited["context"] else [],
+        is_partly_gone=len(frames) + len(entries) < len(cited["frame"]) + len(cited["entry"]),
+    )
+
+
+def _lines_behind(sentence: str, context: str) -> list[str]:
+    """Only the lines that it draws on. Other sources of context, such as the owner's notes, are private."""
+
+    def words(text: str) -> set[str]:
+        return set(re.findall(r"[^\W\d]{3,}|\d+", text.casefold())) - _SAY_NOTHING
+
+    return [line for line in context.splitlines() if words(line) & words(sentence)]

@@ -1,0 +1,204 @@
+"""All that the site shows of one entry: a small card to plan pages by, and a body to fill them with."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any, NamedTuple
+
+from PIL import Image
+from pydantic import BaseModel, ConfigDict
+
+from events.claims import claims_of
+from events.journal import Entry, Frame, frames_described_by
+from events.log import Log, Row
+from events.payloads.checking import Claim
+from events.references import find_references
+from events.roster import sightings
+from events.story import Story
+from events.threads import first_mentions, tally
+from publish.output import key_of
+
+OWNERS = "owner"  # the trigger of a card that is the owner's own post
+_USUAL_SIZE = (1200, 800)
+
+
+class Picture(NamedTuple):
+    image: str
+    width: int
+    height: int
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Glimpse(_Part):
+    id: int
+    time: datetime
+    description: str
+    corrected: bool
+    picture: Picture | None  # None if it is not public, or no longer stored
+
+
+class Weather(_Part):
+    source: str
+    summary: str = ""
+    celsius: float | None = None
+
+
+class Body(_Part):
+    text: str
+    html: str = ""  # only the owner's own writing has any
+    mood: str | None = None
+    alt: str = ""
+    revision: int = 1
+    checked: str | None = None
+    weather: Weather | None = None
+    context_id: int | None = None
+    context: str = ""
+    frames: list[Glimpse] = []
+    claims: list[Claim] = []
+    mentions: dict[str, tuple[int, str]] = {}  # for each thing, the frame and sentence that first have it
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Card:
+    digest: str  # of the card and its body
+    path: str
+    load: Callable[[str], Body]
+    time: datetime
+    day: date
+    photo: Picture | None
+    number: int
+    title: str
+    trigger: str
+    model: str | None = None
+    describers: tuple[str, ...] = ()
+    weather_source: str | None = None
+    pictures: tuple[tuple[str, int, int], ...] = ()
+    refers: tuple[int, ...] = ()  # to these entries, in its text
+    cites: tuple[int, ...] = ()  # these entries, as evidence
+    things: dict[str, tuple[int, int]] | None = None
+    seen: tuple[tuple[int, str, bool, int], ...] = ()  # subject, time, whether surely, and frame
+
+    def __repr__(self) -> str:
+        """A page's key is made from this, and so covers the body without reading it."""
+        return f"{self.digest}@{self.path}"
+
+    @property
+    def body(self) -> Body:
+        return self.load(self.digest)
+
+    @property
+    def is_owners(self) -> bool:
+        return self.trigger == OWNERS
+
+
+class Record(NamedTuple):
+    digest: str
+    card: str
+    body: str
+
+
+def record_of(story: Story, entry: Entry, *, all_frames: bool, has_keeper: bool) -> Record:
+    log = story.log
+    frames = _own_frames(log, entry)
+    photo = _photo_frame(entry, frames)
+    glimpses = [
+        Glimpse(
+            id=frame.id,
+            time=frame.time,
+            description=frame.description,
+            corrected=frame.corrected,
+            picture=_picture(frame) if frame.stored and (all_frames or frame is photo) else None,
+        )
+        for frame in frames
+    ]
+    context, claims = _context(log, entry), claims_of(log, entry.position)
+    weather = context["reading"] and Weather.model_validate_json(context["reading"])
+    body = Body(
+        text=entry.text,
+        mood=entry.mood,
+        alt=photo.description if photo else "",
+        revision=entry.revision,
+        checked=entry.checked,
+        weather=weather,
+        context_id=context["id"],
+        context=context["text"] or "",
+        frames=glimpses,
+        claims=claims,
+        mentions={thing: (frame.id, sentence) for thing, (frame, sentence) in first_mentions(frames).items()},
+    ).model_dump_json()
+    fields: dict[str, Any] = {
+        "time": entry.time.isoformat(),
+        "photo": _picture(photo) if photo else None if entry.photo else _imported_picture(log, entry),
+        "number": entry.number,
+        "title": " ".join(entry.title.split()) or f"Entry {entry.number}",
+        "trigger": entry.trigger if entry.model else "",
+        "model": entry.model,
+        "describers": _describers(log, frames),
+        "weather_source": weather and weather.source,
+        "pictures": [glimpse.picture for glimpse in glimpses if glimpse.picture],
+        "refers": sorted({reference.number for reference in find_references(entry.text)}),
+        "cites": sorted(
+            {source.id for claim in claims for source in claim.sources if source.kind == "entry"}
+        ),
+        "things": tally(frames) if entry.model else None,
+        "seen": [
+            (subject, frame.time.isoformat(), sighting.sure, frame.id)
+            for frame in (frames if has_keeper else [])
+            for sighting in sightings(story, frame.id)
+            for subject in sighting.subjects
+        ],
+    }
+    card = json.dumps(fields, separators=(",", ":"))
+    return Record(key_of(card + body), card, body)
+
+
+def _own_frames(log: Log, entry: Entry) -> list[Frame]:
+    """Those of this very revision. The branch may have told more in a later one that is held."""
+    rows = log.query(
+        """SELECT json_extract(value, '$.frame') AS frame, json_extract(value, '$.description') AS description
+           FROM events, json_each(payload, '$.frames') WHERE position = ?""",
+        entry.position,
+    )
+    return frames_described_by(log, {row["frame"]: row["description"] for row in rows})
+
+
+def _photo_frame(entry: Entry, frames: list[Frame]) -> Frame | None:
+    if entry.photo is None or entry.start == entry.end:
+        return entry.photo
+    stored = {frame.id: frame for frame in frames if frame.stored}
+    return stored.get(entry.photo.id) or next(iter(stored.values()), None)
+
+
+def _picture(frame: Frame) -> Picture:
+    return Picture(frame.image, frame.width, frame.height)
+
+
+def _imported_picture(log: Log, entry: Entry) -> Picture | None:
+    if not entry.image or log.one("SELECT 1 FROM images WHERE id = ? AND deleted", entry.image):
+        return None
+    try:
+        with Image.open(log.media.path(entry.image)) as picture:
+            return Picture(entry.image, *picture.size)
+    except OSError:  # which is reported when the picture is made
+        return Picture(entry.image, *_USUAL_SIZE)
+
+
+def _describers(log: Log, frames: list[Frame]) -> list[str]:
+    rows = log.query(
+        "SELECT DISTINCT model FROM descriptions WHERE id IN (SELECT value FROM json_each(?)) ORDER BY 1",
+        [frame.description_id for frame in frames],
+    )
+    return [row["model"] for row in rows]
+
+
+def _context(log: Log, entry: Entry) -> Row:
+    row = log.one(
+        """SELECT id, text, json_extract(facts, '$.weather.reading') AS reading FROM contexts
+           WHERE id = (SELECT context FROM entries_rows WHERE position = ?)""",
+        entry.position,
+    )
+    return row or {"id": None, "text": "", "reading": None}

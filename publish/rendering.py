@@ -1,0 +1,145 @@
+"""Turns pages into files, with our templates or the owner's."""
+
+import json
+import re
+import traceback
+from collections.abc import Mapping
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from jinja2 import BytecodeCache, DictLoader, Environment, StrictUndefined, TemplateSyntaxError
+from jinja2.bccache import Bucket
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from markupsafe import Markup, escape
+
+from publish import addresses
+from publish.catalogue import code_version
+from publish.edition import Page
+from publish.markdown import plain_markdown
+from publish.masthead import Masthead
+from publish.output import File, StandIn, key_of
+from publish.owners import ROOT
+from publish.pictures import Pictures
+from publish.prose import prose_of, supported_text
+from publish.wording import Wording, brief, count
+
+OWNERS_FOLDER = "templates"
+_BUILT_IN = "built-in/"
+# Neither XML nor HTML allows these.
+_ILLEGAL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
+
+
+@cache
+def bundled(folder: str) -> dict[str, str]:
+    paths = sorted((Path(__file__).parent / folder).iterdir())
+    return {path.name: path.read_text(encoding="utf-8") for path in paths}
+
+
+class _Compiled(BytecodeCache):
+    """Compiling takes longer than a small build, so a process does it once."""
+
+    def __init__(self) -> None:
+        self._stored: dict[str, bytes] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        if bucket.key in self._stored:
+            bucket.bytecode_from_string(self._stored[bucket.key])
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._stored[bucket.key] = bucket.bytecode_to_string()
+
+
+_COMPILED = {Environment: _Compiled(), ImmutableSandboxedEnvironment: _Compiled()}
+
+
+class Renderer:
+    def __init__(
+        self, masthead: Masthead, pictures: Pictures, shared: Mapping[str, Any], overrides: Mapping[str, str]
+    ) -> None:
+        """`shared` is what every page may show. A change to it, or to a template, makes them all again."""
+        self.problems: list[str] = []
+        ours = bundled("templates")
+        self._salt = key_of(repr([code_version(), masthead, shared, ours, overrides]))
+        self._ours = _environment(Environment, ours, masthead, pictures, shared)
+        self._owners = None
+        if overrides:  # in a sandbox, because people swap themes
+            templates = ours | {_BUILT_IN + name: text for name, text in ours.items()} | dict(overrides)
+            self._owners = _environment(ImmutableSandboxedEnvironment, templates, masthead, pictures, shared)
+
+    def file(self, page: Page) -> File:
+        return File(
+            page.path, key_of(f"{self._salt}{page.template}{page.variables!r}"), partial(self._make, page)
+        )
+
+    def _make(self, page: Page) -> bytes:
+        """A broken template of the owner's must not keep an entry off the site, or a withdrawn one on it."""
+        if self._owners is None:
+            return _render(self._ours, page)
+        try:
+            return _render(self._owners, page)
+        except Exception as error:  # a template can raise whatever Python can
+            self.problems.append(_explained(error, page))
+            return StandIn(_render(self._ours, page))
+
+
+def _render(environment: Environment, page: Page) -> bytes:
+    root = "../" * page.path.count("/")
+    text = environment.get_template(page.template).render(page.variables, root=root, path=page.path)
+    return _ILLEGAL.sub("", text).encode(errors="replace")
+
+
+class _Named(DictLoader):
+    """Gives each template a file name, for tracebacks to point at."""
+
+    def get_source(self, environment: Environment, template: str) -> tuple[str, str, Any]:  # type: ignore[override]
+        return super().get_source(environment, template)[0], f"{OWNERS_FOLDER}/{template}", None
+
+
+def _explained(error: Exception, page: Page) -> str:
+    places = [
+        f"{frame.filename}, line {frame.lineno}"
+        for frame in traceback.extract_tb(error.__traceback__)
+        if frame.filename.startswith(f"{OWNERS_FOLDER}/")
+    ]
+    if isinstance(error, TemplateSyntaxError):
+        places.append(f"{error.filename}, line {error.lineno}")
+    where = places[-1] if places else f"{OWNERS_FOLDER}/{page.template}"
+    return f"{where}: {str(error).rstrip('.')}. The built-in templates stand in for it."
+
+
+def _environment(
+    kind: type[Environment],
+    templates: Mapping[str, str],
+    masthead: Masthead,
+    pictures: Pictures,
+    shared: Mapping[str, Any],
+) -> Environment:
+    environment = kind(
+        loader=_Named(templates),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        bytecode_cache=_COMPILED[kind],
+    )
+    wording = Wording(masthead)
+    environment.globals.update(shared, site=masthead)
+    environment.filters.update(
+        {name: getattr(wording, name) for name in ("day", "clock", "hour", "iso", "money", "weather")},
+        brief=brief,
+        counted=count,
+        prose=prose_of,
+        excerpt=lambda card, limit=160: brief(supported_text(card.body), limit),
+        searchable=lambda card: " ".join(supported_text(card.body).split()),
+        owners_html=lambda html, root: Markup(html.replace(ROOT, escape(root))),
+        picture_path=pictures.path,
+        picture_widths=pictures.widths,
+        day_path=addresses.day_path,
+        comparison_path=addresses.comparison_path,
+        short_name=addresses.short_name,
+        plain_markdown=lambda text: Markup(plain_markdown(" ".join(text.split()))),
+        script_data=lambda value: Markup(json.dumps(value, ensure_ascii=False).replace("<", r"\u003c")),
+    )
+    return environment

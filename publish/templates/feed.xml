@@ -1,0 +1,41 @@
+{% import "evidence.html" as evidence %}
+<?xml version="1.0" encoding="utf-8"?>
+<feed xmlns="http://www.w3.org/2005/Atom" xml:lang="{{ site.language | replace('_', '-') }}">
+<id>{{ id }}</id>
+<title>{{ site.title }}</title>
+{% if site.tagline %}
+<subtitle>{{ site.tagline }}</subtitle>
+{% endif %}
+<updated>{{ items[0][0].time | iso if items else "1970-01-01T00:00:00Z" }}</updated>
+<link rel="self" href="{{ site.url }}feed.xml"/>
+<link rel="alternate" type="text/html" href="{{ site.url }}index.html"/>
+<author><name>{{ site.title }}</name></author>
+<generator>Watchbook</generator>
+{% for entry, id, earlier in items %}
+{% set content %}
+{% if entry.photo %}
+<p><img src="{{ site.url }}{{ entry.photo | picture_path }}" alt="{{ (entry.body.alt or entry.title) | brief(240) }}"></p>
+{% endif %}
+{{ entry.body.html | owners_html(site.url) if entry.is_owners else evidence.paragraphs(entry | prose(earlier), site.url, tappable=false) }}
+{% if entry.body.checked in ("unchecked", "fiction") %}
+<p><strong>This entry is {{ entry.body.checked }}.</strong></p>
+{% endif %}
+{% if entry.weather_source in credits %}
+<p>Weather data by <a href="{{ credits[entry.weather_source][1] }}">{{ credits[entry.weather_source][0] }}</a>.</p>
+{% endif %}
+{% endset %}
+<entry>
+<id>{{ id }}</id>
+<title>{{ entry.title }}</title>
+<link rel="alternate" type="text/html" href="{{ site.url }}{{ entry.path }}"/>
+<published>{{ entry.time | iso }}</published>
+<updated>{{ entry.time | iso }}</updated>
+{% if entry.is_owners or entry.body.checked == "owner" %}
+<author><name>The owner</name></author>
+{% elif entry.model %}
+<author><name>{{ entry.model | short_name }} (a model)</name></author>
+{% endif %}
+<content type="html">{{ content | forceescape }}</content>
+</entry>
+{% endfor %}
+</feed>

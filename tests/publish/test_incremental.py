@@ -1,0 +1,176 @@
+import random
+import sqlite3
+from decimal import Decimal
+
+import pytest
+
+from events.log import Log
+from events.payloads.branches import BranchChosen
+from events.payloads.budget import BudgetConfigured, MoneyMoved
+from events.payloads.footage import FrameCaptured
+from events.payloads.keeping import SightingCorrected, SubjectAdded, SubjectCorrected, SubjectSighted
+from events.payloads.live import ImagesPruned
+from events.payloads.owner import DescriptionCorrected, FrameWithdrawn
+from events.payloads.seeing import FrameDescribed
+from events.payloads.telling import EntryHeld, EntryReflected
+from events.times import BEGINNING
+from publish import catalogue, output, rendering
+from tests.publish.yard import Yard, crawl, files_in
+from tests.support.history import add_fork, hour
+
+SIGHTS = ["A white van stops.", "A grey cat sits.", "A hen limps.", "Nobody is there."]
+
+
+def changes(yard, dice):
+    """Every kind of thing that can happen to a diary, and bears on its site."""
+    hen = yard.add(SubjectAdded(name="Rusty", looks="brown", effective=BEGINNING)).position
+    yard.add(BudgetConfigured(weekly=10, currency="GBP", carry_over=True, week_starts=0, effective=BEGINNING))
+    hours, told = dice.sample(range(0, 900, 9), 40), {}
+
+    def write(at=None, **fields):
+        at = hours.pop() if at is None else at
+        text = f"A hen came. It was so in entry {dice.randint(1, len(told) + 1)}."
+        entry = yard.entry(at, text, seen=dice.sample(SIGHTS, 2), **fields)
+        if not fields.keys() & {"kind", "branch"}:
+            told[at] = entry
+
+    for _ in range(4):
+        write()
+    add_fork(yard.log, "other", "main", hour(450))
+
+    def entry():
+        return told[dice.choice(list(told))]
+
+    def frame():
+        return dice.choice(entry().payload.frames)
+
+    def reflect():
+        chosen = entry()
+        yard.add(EntryReflected(entry=chosen.position, mood="glad", photo=chosen.payload.frames[1].frame))
+
+    def prune_and_capture_again():
+        image = yard.image_of(frame())
+        yard.add(ImagesPruned(deleted=[image]))
+        yard.build()
+        yard.add(FrameCaptured(image=image, width=64, height=36, role="peak"))
+
+    def digest_and_redescribe():
+        borrowed = frame().frame
+        yard.entry(hours.pop(), frames=[], photo=borrowed, trigger="digest")
+        yard.build()
+        yard.add(FrameDescribed(frame=borrowed, text="Described afresh.", model="lab:eyes"))
+
+    return [
+        write,
+        lambda: write(dice.choice(list(told)), revision=2),
+        lambda: write(dice.choice(list(told)), revision=3, kind=EntryHeld),
+        lambda: write(max(told), branch="other", model="lab:quill"),
+        reflect,
+        prune_and_capture_again,
+        digest_and_redescribe,
+        lambda: yard.withdraw(entry()),
+        lambda: yard.add(FrameWithdrawn(frames=[frame().frame])),
+        lambda: yard.add(DescriptionCorrected(frames=[frame().frame], text="A red fox waits.")),
+        lambda: yard.add(ImagesPruned(deleted=[yard.image_of(frame())])),
+        lambda: yard.add(
+            SubjectSighted(entry=entry().position, frame=frame().frame, subjects=[hen], sure=True)
+        ),
+        lambda: yard.add(SightingCorrected(frame=frame().frame, subjects=[hen])),
+        lambda: yard.add(SubjectCorrected(subject=hen, name="Rust", effective=hour(1))),
+        lambda: yard.add(MoneyMoved(kind="purchase", amount=Decimal(3), item="straw", effective=hour(2))),
+        lambda: yard.choose(masks=[(0, 0, 0.3, 0.3)]),
+        lambda: yard.choose(all_frames=not yard.masthead.all_frames),
+    ]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_an_incremental_build_gives_the_bytes_of_a_full_one(yard, seed):
+    dice = random.Random(seed)
+    yard.choose(subjects="hens", branches=["other", "main"], all_frames=not seed, url="https://example.org/")
+    steps = changes(yard, dice)
+    yard.build()
+    for step in [*dice.sample(steps, len(steps)), lambda: yard.add(BranchChosen(), branch="other")]:
+        step()
+        yard.build()
+        assert files_in(yard.site) == yard.built_afresh(), step
+    crawl(yard.site)
+
+
+def test_a_new_entry_reads_one_record_and_makes_a_few_pages(yard, monkeypatch):
+    for at in range(60):
+        yard.entry(at * 6)
+    yard.build()
+    read, made, record_of, render = [], [], catalogue.record_of, rendering._render
+    monkeypatch.setattr(
+        catalogue, "record_of", lambda s, e, **k: read.append(e.number) or record_of(s, e, **k)
+    )
+    monkeypatch.setattr(rendering, "_render", lambda e, page: made.append(page.path) or render(e, page))
+    yard.build()
+    assert read == made == []
+    yard.entry(355, "As in entry 3.")
+    yard.build()
+    assert read == [61]
+    assert {path for path in made if path.startswith(("entries", "days", "page"))} == {
+        *("entries/3/index.html", "entries/60/index.html", "entries/61/index.html"),
+        "days/2025-06-15/index.html",
+    }
+
+
+class Killed(BaseException):
+    pass
+
+
+def test_a_build_stopped_at_any_file_leaves_a_whole_site_and_the_next_finishes(yard, monkeypatch):
+    first, replace = yard.entry(0), output.replace
+    yard.entry(30, "As in entry 1.")
+    yard.build()
+    yard.withdraw(first)
+    yard.entry(60, "As in entry 2.")
+    allowed = []
+
+    def replace_one_and_die(path, content):
+        if not allowed:
+            raise Killed
+        allowed.pop()
+        replace(path, content)
+
+    monkeypatch.setattr(output, "replace", replace_one_and_die)
+    stops = 0
+    while True:
+        allowed.append(1)
+        try:
+            yard.build()
+            break
+        except Killed:
+            stops += 1
+            crawl(yard.site)
+    monkeypatch.undo()
+    assert stops > 10 and files_in(yard.site) == yard.built_afresh()
+
+
+def test_lost_and_cut_files_and_a_damaged_cache_are_mended(yard):
+    yard.entry(0)
+    yard.build()
+    whole, cache = files_in(yard.site), yard.log.folder / "cache/site.db"
+    next(yard.site.glob("photos/*")).unlink()
+    (yard.site / "entries/1/index.html").write_text("")
+    cache.write_bytes(b"no database" * 100)
+    yard.build()
+    assert files_in(yard.site) == whole
+    with sqlite3.connect(cache) as db:
+        db.execute("DELETE FROM bodies")
+    (yard.site / "index.html").unlink()
+    yard.build()
+    assert files_in(yard.site) == whole
+
+
+def test_a_cache_of_another_log_is_not_believed(yard, tmp_path):
+    yard.entry(0, "The first log.")
+    yard.build()
+    (tmp_path / "restored").mkdir()
+    (yard.log.folder / "cache").rename(tmp_path / "restored/cache")
+    with Log(tmp_path / "restored") as log:
+        other = Yard(log)
+        other.entry(0, "The second log.")
+        other.build()
+        assert "second log" in other.everything() and "first log" not in other.everything()
