@@ -5,7 +5,7 @@ from pathlib import Path
 from stat import S_ISREG
 
 from engine.camera.interface import CameraError
-from engine.capture.finding import _walk, shown
+from engine.capture.finding import shown, walk_footage
 
 
 def footage_in(folder: Path) -> Iterator[tuple[Path, os.stat_result]]:
@@ -17,7 +17,7 @@ def footage_in(folder: Path) -> Iterator[tuple[Path, os.stat_result]]:
             f"The camera's folder, {shown(folder)}, cannot be read ({error.strerror}). Check `source` under "
             "[camera], and that its drive is mounted."
         ) from None
-    for path in _walk(folder, warn=lambda _: None):
+    for path in walk_footage(folder, warn=lambda _: None):
         with suppress(OSError):  # The recorder has just deleted it.
             if S_ISREG((status := path.stat()).st_mode):
                 yield path, status

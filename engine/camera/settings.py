@@ -25,7 +25,9 @@ class CameraSettings(Section):
     timeout: float = Field(
         default=30, ge=1, le=600, description="Seconds without a picture before the camera counts as down."
     )
-    quota_gb: float = Field(default=10, gt=0, description="The disk space that recordings may take.")
+    quota_gb: float = Field(
+        default=10, gt=0, description="The disk space for recordings and keyframes, in GB."
+    )
     cookies: str | None = Field(default=None, description="A cookies.txt file, if YouTube asks for a login.")
 
     @field_validator("record", "resolution", mode="before")

@@ -28,7 +28,7 @@ def find_footage(paths: Iterable[Path], warn: Callable[[str], None]) -> list[Pat
     for path in paths:
         if not path.exists():
             raise WatchbookError(f"There is no file or folder at {path}.")
-        for file in _walk(path, warn) if path.is_dir() else [path]:
+        for file in walk_footage(path, warn) if path.is_dir() else [path]:
             if file.is_file():
                 found.setdefault(file.resolve(), file)
             else:
@@ -56,7 +56,7 @@ def shown(path: Path) -> str:
     return os.fsencode(path).decode(errors="replace")
 
 
-def _walk(top: Path, warn: Callable[[str], None]) -> Iterator[Path]:
+def walk_footage(top: Path, warn: Callable[[str], None]) -> Iterator[Path]:
     def unreadable(error: OSError) -> None:
         warn(f"Skipped {error.filename}: it cannot be read ({error.strerror}).")
 

@@ -18,7 +18,7 @@ from events.payloads.owner import DiaryErased
 _MARK = re.compile(r'\{"\$text":"([0-9a-f]{32})"\}')
 # Prompts quote in part, so a sentence is looked for by its opening.
 _QUOTE_LENGTHS = (12, 40)
-_QUOTING_TYPES = ("model.called", "proposal.dropped", "draft.checked")
+_QUOTING_TYPES = ("model.called", "proposal.dropped", "draft.checked", "alert.sent")
 
 
 @dataclass(frozen=True)

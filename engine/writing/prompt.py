@@ -26,6 +26,7 @@ from events.times import stamp
 _NOTE_LIFE = timedelta(days=7)
 _MAX_NOTES = 10
 _QUIET_WORDS = 50
+_SMALL_WORDS, _SMALL_WORDS_A_SCENE = 45, 15
 _IN_A_DIGEST = 15  # entries, spread over the week
 _TEMPLATES = {DIGEST: "digest.j2", NEWS: "news.j2"}
 _FRESH = timedelta(days=2)
@@ -59,6 +60,9 @@ def assemble(
         memories += retrieve(recall, material, writing.retrieved, besides=memories)
     length = min(writing.words, _QUIET_WORDS) if material.trigger == QUIET else writing.words
     memories.sort(key=lambda memory: memory.time)
+    if abilities.is_small and material.frames:  # it invents whatever it needs to fill a length
+        scenes = len({frame.description for frame in material.frames})
+        length = min(length, _SMALL_WORDS + _SMALL_WORDS_A_SCENE * scenes)
     habits = habits_before(telling, past, material)
     # The web knows only today, which would be the future to old footage.
     is_fresh = diary.now() - material.moment < _FRESH
@@ -134,8 +138,11 @@ def retrieve(recall: Recall, material: Material, count: int, besides: list[Memor
 
 
 def _example(telling: Telling) -> list[Message]:
-    asked, _, answered = telling.render("example.j2").partition("\n---\n")
-    return [Message("user", asked.strip()), Message("assistant", answered.strip())] if answered else []
+    turns = [turn.strip() for turn in telling.render("example.j2").split("\n---\n")]
+    pairs = zip(turns[::2], turns[1::2], strict=False)
+    return [
+        turn for asked, answered in pairs for turn in (Message("user", asked), Message("assistant", answered))
+    ]
 
 
 def _state(diary: Diary, telling: Telling, story: Story, material: Material, room: int) -> str:

@@ -13,7 +13,7 @@ def draft_payloads(composed: Composition, telling: Telling) -> list[DraftChecked
         DraftChecked(
             attempt=count,
             title=attempt.review.draft.title,
-            claims=_claims(attempt.review.paragraphs),
+            claims=claims_from(attempt.review.paragraphs),
             checked=attempt.review.checked,
             checker=telling.settings.models.checker,
             repeated=attempt.repeated,
@@ -41,11 +41,11 @@ def entry_payload(
         telling=telling.position,
         recalled=composed.recalled,
         checked=composed.best.checked,
-        claims=_claims(composed.edited.paragraphs),
+        claims=claims_from(composed.edited.paragraphs),
     )
 
 
-def _claims(paragraphs: list[list[Verdict]]) -> list[Claim]:
+def claims_from(paragraphs: list[list[Verdict]]) -> list[Claim]:
     return [
         Claim(
             paragraph=count,
