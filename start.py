@@ -5,6 +5,7 @@ python3 start.py test [PYTEST ARGUMENTS ...]
 """
 
 import hashlib
+import json
 import os
 import shutil
 import subprocess
@@ -100,9 +101,14 @@ def demo(footage: list[str]) -> None:
         print("The sample carries no date, so the demo files it under yesterday lunchtime.", flush=True)
     if not (diary / "diary.toml").exists():
         run(BIN / "watchbook", "init", diary, "--yes")
+        with (diary / "diary.toml").open("a", encoding="utf-8") as settings:
+            settings.write("\n[site]\nall_frames = true  # readers may see every frame behind an entry\n")
     run(BIN / "watchbook", "replay", *footage, "--diary", diary)
     print(flush=True)
     run(BIN / "watchbook", "entries", "--diary", diary)
+    if json.loads(subprocess.check_output([BIN / "watchbook", "held", "--json", "--diary", diary])):
+        print("These drafts made too much up, so they are held back from the journal:\n", flush=True)
+        run(BIN / "watchbook", "held", "--diary", diary)
     if 'writer = "local:' in (diary / "diary.toml").read_text(encoding="utf-8"):
         print(ABOUT_MODELS.format(diary=diary))
     print(f"Open {(diary / 'site' / 'index.html').as_uri()}")

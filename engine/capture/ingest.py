@@ -12,7 +12,7 @@ from engine.capture.settings import FootageSettings
 from engine.executors import Executor
 from engine.keyframes.scanning import Scan
 from engine.keyframes.settings import Box, KeyframeSettings
-from engine.keyframes.stitching import CAMERAS, Ending, stitch
+from engine.keyframes.stitching import CAMERAS, Ending, Kept, stitch
 from engine.progress import Reporter
 from events.event import NewEvent
 from events.log import Log
@@ -20,7 +20,6 @@ from events.masks import masked
 from events.payloads import footage as payloads
 
 _VIEW_EVERY = 15 * 60.0  # Blocks start on a quarter hour in every zone, so each gets a frame.
-_INSTANT = 1e-6
 
 
 @dataclass
@@ -116,8 +115,9 @@ def record_scan(
 ) -> None:
     """With `always`, a view is kept even if the last one showed the same."""
     key = f"footage.scanned:{mark}"
-    stitched = stitch(scan, mark[:12], start, _endings(log, start), _INSTANT if always else _VIEW_EVERY)
-    images = [log.media.put(masked(kept.frame.photo.jpeg, masks)) for kept in stitched.frames]
+    stitched = stitch(scan, mark[:12], start, _endings(log, start), _VIEW_EVERY)
+    frames = stitched.frames or [Kept(frame) for frame in scan.keyframes if always]
+    images = [log.media.put(masked(kept.frame.photo.jpeg, masks)) for kept in frames]
     ending = asdict(stitched.ending)
     del ending["at"]
     scanned = payloads.FootageScanned(
@@ -132,7 +132,7 @@ def record_scan(
         if log.find(key):  # Another process got there first.
             return
         source = log.append(NewEvent(scanned, start, key=key)).position
-        for number, (kept, image) in enumerate(zip(stitched.frames, images, strict=True)):
+        for number, (kept, image) in enumerate(zip(frames, images, strict=True)):
             frame, moment = kept.frame, start + timedelta(seconds=kept.frame.time)
             # A clip that was read while it was still being recorded gave some of these already.
             if log.one("SELECT 1 FROM frames WHERE image = ? AND time = ?", image, moment):

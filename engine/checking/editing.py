@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine.checking.review import Review
 from engine.checking.verdicts import Verdict
@@ -33,11 +33,7 @@ def edit(review: Review) -> Edited:
     if not review.faults:
         return Edited(review.draft.title, review.paragraphs, stands=True)
     cut = _without(review, review.forbids)
-    return (
-        cut
-        if cut.stands
-        else Edited(**vars(_without(review, lambda verdict: verdict.hard)) | {"stands": False})
-    )
+    return cut if cut.stands else replace(_without(review, lambda verdict: verdict.hard), stands=False)
 
 
 def kept_share(review: Review) -> float:

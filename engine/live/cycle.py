@@ -18,7 +18,7 @@ from engine.live.schedule import next_slot
 from engine.live.watching import Watch
 from engine.narration import Narration
 from engine.prompts import PromptError
-from engine.publishing import publish_site
+from engine.publishing import deploy_site, publish_site
 from engine.telling import Telling
 from events.errors import WatchbookError
 from events.event import NewEvent
@@ -50,7 +50,7 @@ def run_cycle(diary: Diary, watch: Watch, trigger: Trigger, *, reuse: bool = Fal
         cycle = begin_cycle(diary, trigger, seen, has_footage=watch.took_footage())
         with failures.noted():
             failures.reasons += _write(diary, cycle.occurred_at)
-        for step in (publish_site, keep_quota):
+        for step in (publish_site, deploy_site, keep_quota):
             with failures.noted():
                 step(diary)
         ended = CycleEnded(cycle=cycle.position, failure="\n".join(dict.fromkeys(failures.reasons)))

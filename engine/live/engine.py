@@ -1,5 +1,8 @@
 """Runs cycles on the schedule, and on request, for as long as it is left to."""
 
+import ctypes
+import gc
+import platform
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -17,6 +20,13 @@ from events.errors import WatchbookError
 
 _PAUSE_AFTER_A_FAULT = timedelta(minutes=5)
 _EDITS_NOTICED_IN = timedelta(minutes=1)
+
+
+def _hand_back_memory() -> None:
+    """glibc keeps what decoding has freed, which a small computer could use between cycles."""
+    gc.collect()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 @dataclass
@@ -41,8 +51,9 @@ class Engine:
             with self.requests.served() as is_requested:
                 if is_requested or self._is_due(now):
                     self._cycle("request" if is_requested else "timer")
-                else:
-                    self.watch.gather()
+                    _hand_back_memory()
+                elif self.watch.gather():
+                    _hand_back_memory()
         except Exception as error:  # a full disk, or a fault of ours: neither may end years of watching
             self._survive(error)
 

@@ -26,18 +26,22 @@ class Watch:
     def grab(self) -> Shot:
         return (self._feed or self.camera()).grab()
 
-    def gather(self, *, up_to_now: bool = False) -> None:
-        """Scans each clip that has closed."""
+    def gather(self, *, up_to_now: bool = False) -> bool:
+        """Scans each clip that has closed. False if there was none."""
         self._follow_settings()
         if self._feed:
             if up_to_now:
                 self._feed.cut()
             self._unscanned += self._feed.take()
             record_gaps(self._diary, self._feed.gaps())
-        if self._unscanned:
+        if not self._unscanned:
+            return False
+        try:
             self._has_footage |= bool(take_footage(self._diary, self._unscanned))
             self._unscanned = []  # only now, so that a full disk loses no clip
+        finally:
             keep_quota(self._diary)
+        return True
 
     def took_footage(self) -> bool:
         """Since this was last asked."""

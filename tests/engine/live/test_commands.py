@@ -76,6 +76,7 @@ def test_init_on_a_terminal_asks_shows_a_frame_and_keeps_the_password_out_of_the
     answers = [
         f"http://admin:p@ss/w#rd:1@{yard.loopback.address}/snapshot.jpg",
         *("The yard", "Mars/Olympus", "america/chicago", "29.96 N, 90.07 W", "us", "ollama", "eyes:8b", ""),
+        "y",
     ]
     os.write(terminal, "".join(f"{answer}\n" for answer in answers).encode())
     shown = b""
@@ -87,6 +88,7 @@ def test_init_on_a_terminal_asks_shows_a_frame_and_keeps_the_password_out_of_the
     assert "w#rd" not in settings and "p@ss/w#rd:1" in (folder / ".env").read_text()
     for line in ('timezone = "America/Chicago"', "longitude = -90.07", 'writer = "ollama:eyes:8b"'):
         assert line in settings
+    assert "all_frames = true" in settings
     assert (
         json.loads(yard.lab.run("observe", "--dry-run", "--json", "--diary", folder).stdout)["width"] == 160
     )

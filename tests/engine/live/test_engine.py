@@ -32,6 +32,14 @@ def test_a_cycle_runs_at_once_and_then_at_each_slot_only(yard):
     assert [entry["start"] for entry in written[1:]] == [entry["end"] for entry in written[:-1]]
 
 
+def test_a_request_gets_an_entry_even_of_a_visitor_who_has_not_moved(yard):
+    yard.cycles(None, "a")
+    for _ in range(2):
+        yard.engine.requests.signal()
+        yard.step(seconds=5)
+    assert triggers(yard) == ["timer", "timer", "request", "request"]
+
+
 def test_sleeping_through_many_slots_costs_one_cycle_and_a_wrong_clock_stalls_nothing(yard):
     yard.cycles("a")
     for visitor, jump in (
