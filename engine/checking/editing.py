@@ -12,9 +12,13 @@ from engine.writing.prose import Draft, title_from
 
 LEAST_KEPT = 1 / 3  # of the draft's words
 _PRONOUN = re.compile(
-    r"\W*(?:(?:And|But|So|Then),? )?(?:He|She|They|It|His|Her|Their|Its|This|That)\b", re.IGNORECASE
+    r"\W*(?:(?:And|But|So|Then),? )?(?:(?:On|In|By|Beside|Behind|Under|Above|Near|Next to|After|Around) )?"
+    r"(?:He|She|They|It|Him|Them|His|Her|Their|Its|This|That)\b",
+    re.IGNORECASE,
 )
-_STANDS_ALONE = re.compile(r"\W*(?:This (?:morning|afternoon|evening|time|week)|It(?: is| was|['’]s))\b")
+_STANDS_ALONE = re.compile(
+    r"\W*(?:(?:On this|This) (?:morning|afternoon|evening|day|time|week)|It(?: is| was|['’]s))\b"
+)
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,9 @@ def test_a_draft_goes_back_once_with_its_faults_named(checked, server):
 
 
 def test_what_still_fails_is_cut_with_whatever_leans_on_it(checked, server):
-    twice = draft(VAN, DOG, "It had a red collar.", LADDER, MUSING, title="A dog's day")
+    twice = draft(
+        VAN, DOG, "It had a red collar.", "Behind it lay a lead.", LADDER, MUSING, title="A dog's day"
+    )
     tell(checked, twice, twice)
     (entry,) = checked.entries()
     assert entry["text"].split() == f"{VAN} {LADDER} {MUSING}".split()
