@@ -1,54 +1,211 @@
 title: Watchbook
-description: >-
-  Everything that this diary saw, asked and wrote. The tables events and texts are the truth; the rest is
-  projected from them. Start with the queries and views, which show text in place.
+# `searched_by` names the column that holds the position of the event whose text is searched.
 databases:
   diary:
+    description: Everything that this diary saw, asked and wrote. The front page explains the tables.
     tables:
       events:
-        description: The log as stored. Free text is named by hash; events_with_text shows it in place.
+        description: The log. A position leads to the whole event, with its causes and effects.
         sort_desc: position
-        facets: [type, branch]
+        searched_by: position
+        facets: [type]
+      events_with_text:
+        description: The log with each payload's text in place, for export and SQL.
+        sort_desc: position
+        searched_by: position
       texts:
         description: Each piece of free text, once. An empty body is the tombstone of an erased text.
-      events_with_text:
-        description: The log, with each payload's text in place.
       entries:
         description: Every revision of every entry, on the branch that wrote it. The id is its number.
+        sort_desc: position
+        searched_by: position
+        facets: [branch, model, checked]
+        size: 20
+      claims:
+        description: Each sentence of each entry, with the checker's verdict and its sources.
+        sort_desc: id
+        searched_by: id
+        facets: [kind]
+      held:
+        description: Entries that failed their check or wait for approval. A removed row was settled.
+        sort_desc: position
+        searched_by: position
+      reflections:
+        description: The mood and photo picked for each entry.
+        sort_desc: id
+        searched_by: position
+      memories:
+        description: What each entry said, in short. It is never evidence of what happened.
+        sort_desc: id
+        searched_by: position
+      footage:
+        description: Each clip or still that was scanned, with its regions of activity.
+        sort_desc: id
       frames:
-        description: Every keyframe. Only the chosen ones are described and told.
+        description: Every keyframe. Only the chosen ones are described and told. Search reads their descriptions.
+        sort_desc: id
+        searched_by: description_id
+        facets: [role]
       descriptions:
         description: What the vision model said of each frame.
+        sort_desc: id
+        searched_by: id
+        facets: [model]
+      scores:
+        description: "Boredom: how like each frame is to recent ones from the same time of day."
+        sort_desc: id
+        facets: [band]
+      contexts:
+        description: The date, sky, weather and news that each entry was given, and its random seed.
+        sort_desc: id
+        searched_by: id
+      notes:
+        description: What the owner told the writer.
+        sort_desc: position
+        searched_by: position
+      corrections:
+        description: The owner's descriptions, which outrank every model's. The id is the frame's.
+        searched_by: position
+      profiles:
+        description: The owner's word on each subject of the roster.
+        searched_by: position
+      sightings:
+        description: Which subject a keeper took a frame to show, and whether it was sure.
+        facets: [subject, sure]
+      subject_notes:
+        description: A keeper's notes on each subject's health and personality.
+        sort_desc: id
+        searched_by: position
+        facets: [kind]
+      items:
+        description: A keeper's concerns, plans and storylines. A removed row ends one.
+        sort_desc: position
+        searched_by: position
+        facets: [kind]
+      requests:
+        description: What a keeper asked the owner to buy.
+        sort_desc: id
+        searched_by: position
+        facets: [priority]
+      owners_acts:
+        description: The owner's approvals, refusals, purchases and donations.
+        sort_desc: id
+        searched_by: position
+        facets: [kind]
       model_calls:
-        description: Each call to a model, with its tokens, seconds and cost in US dollars.
+        description: Each call to a model, with its tokens, seconds and US dollars. Search reads prompts and replies.
+        sort_desc: id
+        searched_by: id
+        facets: [purpose, model]
       failures:
         description: Each job that was not done, and why.
+        sort_desc: id
+        searched_by: id
+        facets: [step]
+      cycles:
+        description: Each look through a live camera, with any fault.
+        sort_desc: id
+        facets: [fault]
+      branches:
+        description: Each fork, with its parent and the time at which they part.
+      tellings:
+        description: Each version of a branch's prompts and settings.
+        sort_desc: id
+        searched_by: id
+      effects:
+        description: Which event led to which. The id is the cause.
     queries:
       journal:
-        title: The journal, newest first, on every branch
+        title: What did it write?
+        description: The latest 30 entries on every branch, up to a day such as 2025-06-14.
+        hide_sql: true
         sql: |-
           select e.id as number, e.branch, e.story_time as time, coalesce(f.image, e.image) as image,
                  e.title, e.text, r.mood
           from entries e
           left join reflections r on r.id = e.position and r.branch = e.branch
           left join frames f on f.id = coalesce(r.photo, e.photo) and not f.withdrawn
-          where e.position not in (select id from withdrawn_entries)
+          where e.story_time < coalesce(day_start(:up_to, 1), '9999')
+            and e.position not in (select id from withdrawn_entries)
             and e.position = (select max(position) from entries_rows where id = e.id and branch = e.branch)
-          order by e.story_time desc
-      seen:
-        title: What the camera saw, newest first
+          order by e.story_time desc limit 30
+      day:
+        title: What happened on a day?
+        description: What was seen, written and noted, in order. Give a day such as 2025-06-14, or none for the last.
+        hide_sql: true
         sql: |-
-          select f.id as frame, f.time, f.image, f.role, coalesce(c.text, d.text) as description, d.reused_from
-          from frames f
-          join descriptions d on d.id = f.description_id
-          left join corrections c on c.id = f.id
-          where not f.withdrawn
-          order by f.time desc
+          with chosen(day) as (
+            select coalesce(nullif(trim(:day), ''), local_day((select max(time) from frames)))
+          ), span(first, last) as materialized (select day_start(day, 0), day_start(day, 1) from chosen)
+          select f.time, 'seen' as kind, f.image, coalesce(c.text, d.text) as what,
+                 null as number, null as branch, d.id as event
+          from span cross join frames f on f.time >= first and f.time < last
+          join descriptions d on d.id = f.description_id left join corrections c on c.id = f.id
+          where not f.withdrawn and (d.reused_from is null or c.id is not null)
+          union all
+          select story_time, 'written', null, title || char(10, 10) || text, e.id, branch, position
+          from span cross join entries e on story_time >= first and story_time < last
+          where position not in (select id from withdrawn_entries)
+            and position = (select max(position) from entries_rows where id = e.id and branch = e.branch)
+          union all
+          select story_time, 'noted', null, text, null, null, position
+          from span cross join notes on story_time >= first and story_time < last
+          order by 1, 7
+      last_seen:
+        title: When was it last seen?
+        description: A name on the roster, or words such as white van. With none, the whole roster.
+        hide_sql: true
+        sql: |-
+          select s.value ->> 'seen' as time, f.image,
+                 (s.value ->> 'name') || ', ' || (s.value ->> 'looks') as what, f.id as frame
+          from json_each(roster()) s
+          left join frames f on f.id = (
+            select id from frames where time = s.value ->> 'seen' and description_id and not withdrawn)
+          where trim(:subject) = '' or s.value ->> 'name' = trim(:subject) collate nocase
+          union all
+          select * from (
+            select f.time, f.image, coalesce(c.text, d.text), f.id
+            from frames f join descriptions d on d.id = f.description_id left join corrections c on c.id = f.id
+            where not f.withdrawn and f.id in (
+              with found as materialized (select value from json_each(matching(:subject)))
+              select frame from descriptions
+              where id in found and frame not in (select id from corrections)
+                and id = (select description_id from frames where id = frame)
+              union select id from corrections where position in found)
+            order by f.time desc limit 10)
+          order by 1 desc
       cost_by_model:
-        title: Calls, tokens and cost by model
+        title: What did each model cost?
+        description: Calls, tokens and US dollars over the 30 days up to the last call, or as many as you give.
+        hide_sql: true
         sql: |-
           select model, purpose, count(*) as calls, sum(input_tokens) as input_tokens,
-                 sum(output_tokens) as output_tokens, round(sum(seconds)) as seconds,
+                 sum(output_tokens) as output_tokens, round(avg(seconds), 1) as seconds_a_call,
                  round(sum(cost), 4) as dollars, count(*) - count(cost) as calls_of_unknown_price
           from model_calls
-          group by model, purpose
+          where time >= coalesce(day_start(
+            local_day((select max(time) from model_calls)), 1 - coalesce(nullif(trim(:days), ''), 30)), '')
+          group by model, purpose order by dollars desc
+      failed:
+        title: What failed, and why?
+        description: The latest 200 failures of steps, and of the camera, by reason, and any file that was skipped.
+        hide_sql: true
+        sql: |-
+          select max(time) as time, step, reason, count(*) as times, id as event from (
+            select * from (select id, time, step, reason from failures order by time desc limit 200)
+            union all
+            select * from (select id, time, 'camera', reason from cycles where fault != '' order by time desc limit 200)
+            union all
+            select null, null, 'footage', path || ': ' || reason from skipped_footage)
+          group by step, reason order by 1 desc
+      unsupported:
+        title: What did it make up?
+        description: The sentences that the checker found unsupported, in the latest 200 drafts.
+        hide_sql: true
+        sql: |-
+          select occurred_at as time, branch,
+                 (select body from texts where hash = c.value ->> '$.text."$text"') as text,
+                 (select body from texts where hash = c.value ->> '$.fault."$text"') as fault, position as event
+          from (select * from events where type = 'draft.checked' order by position desc limit 200),
+               json_each(payload, '$.claims') c
+          where c.value ->> 'kind' = 'unsupported' order by position desc

@@ -15,6 +15,7 @@ from engine.presets import DEFAULT_PRESET, preset_settings
 from engine.settings import Settings, overlay
 from engine.toml_errors import explain
 from events.errors import WatchbookError
+from events.media import write_atomically
 
 FILE_NAME = "diary.toml"
 
@@ -30,6 +31,12 @@ def settings_text(folder: Path) -> str:
             "Name one with --diary, or make one with `watchbook init DIR`."
         )
     return read_text(folder / FILE_NAME)
+
+
+def write_settings(folder: Path, text: str) -> None:
+    """Keeps the file's permissions, as it may hold a camera's password, and follows a link to it."""
+    path = (folder / FILE_NAME).resolve()
+    write_atomically(path, text.encode(), path.stat().st_mode & 0o777)
 
 
 def parse_settings(text: str, path: Path, env: Mapping[str, str] = MappingProxyType({})) -> Settings:

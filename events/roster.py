@@ -110,6 +110,14 @@ def sightings(story: Story, frame: int | None = None) -> list[Sighting]:
     return sorted(found, key=lambda sighting: (sighting.time, sighting.subjects))
 
 
+def sightings_between(story: Story, subject: int, start: datetime, end: datetime) -> list[datetime]:
+    """The times at which one subject was surely seen."""
+    between = f"subject = ? AND sure = 1 AND time BETWEEN ? AND ? AND {_SIGHTING_STANDS}"
+    rows = story.rows(SIGHTINGS, between, subject, start, end, columns="time", order="time")
+    rows += [row for row in _owners_sightings(story) if subject in json.loads(row["subjects"])]
+    return sorted(time for time in map(_time, rows) if start <= time <= end)
+
+
 def _owners_sightings(story: Story) -> list[Row]:
     return story.log.query(
         "SELECT o.* FROM owners_sightings o JOIN frames f USING (id) WHERE o.time <= ? AND NOT withdrawn",

@@ -1,113 +1,210 @@
 import marimo
 
+__generated_with = "0.26.1"
 app = marimo.App(width="medium", app_title="Watchbook: prompts")
 
 with app.setup:
-    import os
-    from html import escape
-    from pathlib import Path
-
     import marimo as mo
 
-    from engine.experiments import specimen, written_blocks
-    from events.errors import WatchbookError
-
-
-@app.function
-def as_text(text, style=""):
-    """A model's words are shown as text, never as Markdown or HTML."""
-    return mo.Html(f'<div style="white-space: pre-wrap; {style}">{escape(text)}</div>')
-
-
-@app.function
-def in_place(work):
-    """Runs `work`, or stops the cell with the reason that it failed."""
-    try:
-        return work()
-    except WatchbookError as error:
-        mo.stop(True, mo.callout(as_text(str(error)), kind="danger"))
+    from engine.workbench import adopting, moments, page, previews, trials, variants
+    from engine.workbench.page import in_place, line, notice
+    from engine.workbench.views import view
 
 
 @app.cell
 def _():
-    mo.md("""
-    # Prompts
-    Pick a block, edit the writer's prompt, and see the new entry beside the old. The journal is not changed.
-    """)
-    return
-
-
-@app.cell
-def _():
-    folder = Path(os.environ.get("WATCHBOOK_DIARY", "."))
-    _blocks = in_place(lambda: written_blocks(folder))
-    mo.stop(not _blocks, mo.callout("This diary has no entries yet. Run: watchbook replay FOOTAGE"))
-    block = mo.ui.dropdown(_blocks, value=next(iter(_blocks)), label="Block", allow_select_none=False)
-    block
-    return block, folder
-
-
-@app.cell
-def _(block, folder):
-    chosen = in_place(lambda: specimen(folder, block.value))
-    _scenes = [_frame for _frame in chosen.material.frames if _frame.reused_from is None]
-    mo.hstack(
-        [
-            mo.image(in_place(lambda _frame=_frame: chosen.photo(_frame)), height=96, rounded=True)
-            for _frame in _scenes or chosen.material.frames[:1]
-        ],
-        justify="start",
-        wrap=True,
+    folder = page.diary_folder()
+    get_adopted, set_adopted = mo.state("")
+    get_restored, set_restored = mo.state("")
+    get_trial, set_trial = mo.state(None)
+    view(
+        "heading",
+        "Prompts",
+        "Try other prompts and models on your own recorded days. The journal does not change until you adopt one.",
     )
+    return folder, get_adopted, get_restored, get_trial, set_adopted, set_restored, set_trial
+
+
+@app.cell
+def _(folder):
+    with in_place():
+        browse = page.browser(*moments.days_told(folder))
+    also = mo.ui.text(label="and entries", placeholder="12, 40")
+    step = mo.ui.radio(trials.STEPS, value="Writing", inline=True, label="Step")
+    blind = mo.ui.switch(label="Pick winners blind: shuffled, with the names hidden")
+    mo.vstack([view("section", "Pick moments"), line(browse["days"], browse["until"], also)])
+    return also, blind, browse, step
+
+
+@app.cell
+def _(browse, folder):
+    with in_place():
+        offers = moments.offered_moments(folder, **browse.value)
+    boxes = page.tick_boxes(offers)
+    page.gallery(offers, boxes)
+    return boxes, offers
+
+
+@app.cell
+def _(also, boxes, folder, offers):
+    with in_place():
+        chosen = moments.load_moments(folder, [*page.ticked(offers, boxes), *moments.numbers_in(also.value)])
     return (chosen,)
 
 
 @app.cell
-def _(chosen):
-    editors = mo.ui.dictionary(
-        {
-            _name: mo.ui.text_area(chosen.telling.templates[_name], rows=16, full_width=True, debounce=400)
-            for _name in ("write.j2", "system.j2")
-        }
-    )
-    mo.ui.tabs(dict(editors.items()))
-    return (editors,)
-
-
-@app.cell
-def _(chosen, editors):
-    request = in_place(lambda: chosen.request(editors.value))
-    _sent = "\n\n".join(f"[{_message.role}]\n{_message.content}" for _message in request.messages)
-    mo.accordion({"The prompt as the writer will get it": as_text(_sent, "font: 0.85em monospace")})
-    return (request,)
-
-
-@app.cell
-def _(chosen, request):
-    write = mo.ui.run_button(label="Write it again", kind="success")
-    _note = f"Calls {chosen.telling.writer}, for up to {request.max_tokens} tokens. A repeat is free."
-    mo.hstack([write, as_text(_note)], justify="start", align="center")
-    return (write,)
-
-
-@app.cell
-def _(chosen, editors, write):
-    def _column(heading, entry):
-        _title = as_text(entry.title, "font-size: 1.2em; font-weight: 600")
-        return mo.vstack([mo.md(f"### {heading}"), _title, as_text(entry.text)])
-
-    draft = None
-    if write.value:
-        with mo.status.spinner("Writing…"):
-            draft = in_place(lambda: chosen.rewrite(editors.value))
-    _new = _column("With your prompt", draft) if draft else mo.md("### With your prompt\nPress the button.")
-    mo.hstack([_column("Published", chosen.entry), _new], widths="equal", gap=2)
+def _(step):
+    _how = "Each variant starts as today's files. B and C take part once you change them."
+    mo.vstack([view("section", "Edit", _how), step])
     return
 
 
 @app.cell
-def _():
-    mo.md("To keep a prompt, paste it into the file of the same name in the diary's `prompts/` folder.")
+def _(folder, get_restored, step):
+    get_restored()  # going back in history reloads the editors
+    with in_place():
+        start = variants.starting_values(folder, step.value)
+    forms = mo.ui.dictionary({_name: page.form_for(start) for _name in "ABC"})
+    mo.ui.tabs({f"**Variant {_name}**": page.form_layout(_form) for _name, _form in forms.items()})
+    return forms, start
+
+
+@app.cell
+def _(forms, start):
+    tried = variants.variants_in(forms.value, start)
+    return (tried,)
+
+
+@app.cell
+def _(chosen):
+    shown = mo.ui.dropdown(
+        {_moment.label: _moment for _moment in chosen},
+        value=chosen[-1].label,
+        label="Entry",
+        allow_select_none=False,
+    )
+    mo.vstack([view("section", "The exact prompt"), shown])
+    return (shown,)
+
+
+@app.cell
+def _(folder, shown, step, tried):
+    with in_place():
+        _tabs = {
+            f"Variant {_variant.name}" if _variant else "As it was sent": view(
+                "prompt", previews.preview(folder, step.value, shown.value, _variant)
+            )
+            for _variant in [*tried, None]
+        }
+    previewed = True
+    mo.vstack([view("strip", shown.value.shots), mo.ui.tabs(_tabs, value=f"Variant {tried[-1].name}")])
+    return (previewed,)
+
+
+@app.cell
+def _(chosen, folder, get_trial, previewed, step, tried):
+    get_trial(), previewed  # a trial makes its replies free, and a broken template is reported only once
+    with in_place():
+        _cost = trials.quote(folder, step.value, chosen, tried)
+    run = mo.ui.run_button(label="Run the variants", kind="success")
+    mo.vstack([view("section", "Compare"), line(run, view("aside", _cost))])
+    return (run,)
+
+
+@app.cell
+def _(blind):
+    blind
+    return
+
+
+@app.cell
+def _(chosen, folder, run, set_trial, step, tried):
+    mo.stop(not run.value)
+    with in_place(), mo.status.progress_bar(total=len(chosen) * len(tried), remove_on_exit=True) as _bar:
+        set_trial(trials.run_trial(folder, step.value, chosen, tried, _bar.update))
+    return
+
+
+@app.cell
+def _(blind, get_trial):
+    trial = get_trial()
+    mo.stop(trial is None)
+    picks = page.ballots(trial)
+    page.blind_layout(trial, picks) if blind.value else page.open_layout(trial)
+    return picks, trial
+
+
+@app.cell
+def _(blind, picks, trial):
+    mo.stop(not blind.value)
+    _wins = trial.wins(picks.value)
+    mo.stop(_wins is None, notice("Pick the best of each moment, and the names will be shown."))
+    mo.vstack([view("section", "Your picks"), view("tiles", _wins), view("scorecard", trial.scorecards)])
+    return
+
+
+@app.cell
+def _(tried):
+    winner = mo.ui.radio({f"Variant {_each.name}": _each for _each in tried}, value="Variant A", inline=True)
+    adopt = mo.ui.run_button(label="Adopt for the engine", kind="warn")
+    return adopt, winner
+
+
+@app.cell
+def _(adopt, folder, get_adopted, previewed, winner):
+    get_adopted(), previewed
+    with in_place():
+        _changes = adopting.would_change(folder, winner.value)
+    mo.vstack(
+        [
+            view(
+                "section",
+                "Adopt",
+                "This is what would change in the diary's files. Past entries stay as they are.",
+            ),
+            view("differences", _changes, "Nothing: this variant is what the engine uses."),
+            line(winner, adopt),
+        ]
+    )
+    return
+
+
+@app.cell
+def _(adopt, folder, set_adopted, winner):
+    mo.stop(not adopt.value)
+    with in_place():
+        _done = adopting.adopt(folder, winner.value)
+    set_adopted(_done)
+    notice(_done, "done")
+    return
+
+
+@app.cell
+def _(folder, get_adopted, get_restored, step):
+    get_adopted(), step
+    with in_place():
+        _versions = {_each.label: _each for _each in adopting.history(folder)}
+    version = mo.ui.dropdown(_versions, label="Version")
+    restore = mo.ui.run_button(label="Go back to this version")
+    _done = [notice(get_restored(), "done")] if get_restored() else []
+    mo.vstack([view("section", "History", "Every version of the prompts is in the log."), version, *_done])
+    return restore, version
+
+
+@app.cell
+def _(folder, restore, version):
+    mo.stop(version.value is None)
+    with in_place():
+        _changes = adopting.would_change(folder, version.value)
+    mo.vstack([view("differences", _changes, "This is the version that the engine uses."), restore])
+    return
+
+
+@app.cell
+def _(folder, restore, set_restored, version):
+    mo.stop(not restore.value)
+    with in_place():
+        set_restored(adopting.adopt(folder, version.value))
     return
 
 

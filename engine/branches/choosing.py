@@ -7,7 +7,7 @@ import tomlkit
 from engine import prompts
 from engine.diary import Diary
 from engine.owner_files import read_text
-from engine.settings_file import FILE_NAME, load_settings, parse_settings
+from engine.settings_file import FILE_NAME, load_settings, parse_settings, write_settings
 from engine.telling import BRANCH_SETTINGS, Telling, record_telling, telling_in_files, telling_of
 from events.errors import WatchbookError
 from events.event import NewEvent
@@ -23,16 +23,21 @@ def choose(diary: Diary, name: str) -> None:
     if name == leaving.branch:
         raise WatchbookError(f"Branch {name} is live already.")
     arriving = telling_of(diary, name)
-    settings_text = _settings_text(diary, arriving)
     with diary.log.transaction():
         diary.log.append(NewEvent(BranchChosen(), diary.now(), branch=name))
-        for path in (diary.folder / prompts.FOLDER).glob("*"):
-            if path.name != path.name.lower() and path.name.lower() in arriving.templates:
-                path.rename(path.with_name(path.name.lower()))
-        for template, text in arriving.templates.items():
-            if leaving.templates.get(template) != text:
-                write_atomically(diary.folder / prompts.FOLDER / template, text.encode())
-        write_atomically(diary.folder / FILE_NAME, settings_text.encode())
+        put_in_files(diary, leaving, arriving)
+
+
+def put_in_files(diary: Diary, leaving: Telling, arriving: Telling) -> None:
+    """Changes prompts/ and diary.toml, which say `leaving`, to say `arriving`."""
+    settings_text = _settings_text(diary, arriving)
+    for path in (diary.folder / prompts.FOLDER).glob("*"):
+        if path.name != path.name.lower() and path.name.lower() in arriving.templates:
+            path.rename(path.with_name(path.name.lower()))
+    for template, text in arriving.templates.items():
+        if leaving.templates.get(template) != text:
+            write_atomically(diary.folder / prompts.FOLDER / template, text.encode())
+    write_settings(diary.folder, settings_text)
     diary.settings = load_settings(diary.folder, diary.env)
 
 

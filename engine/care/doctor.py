@@ -16,7 +16,6 @@ from engine.checking.judges import open_judge
 from engine.checking.verdicts import Evidence, Source
 from engine.context.snapshot import take_snapshot
 from engine.diary import Diary
-from engine.experiments import rehearse_templates
 from engine.live.quota import SPARE_BYTES
 from engine.live.schedule import next_slot
 from engine.memory.outside import outside_tools
@@ -28,8 +27,10 @@ from engine.models.recording import Caller
 from engine.models.replies import read_prose
 from engine.models.settings import BUILTIN, OFF
 from engine.models.spend import has_cap
+from engine.publishing.delivering import is_deployed, try_destination
 from engine.sentences import shorten
 from engine.telling import telling_in_files
+from engine.workbench.rehearsal import rehearse_templates
 from events.errors import WatchbookError
 
 
@@ -59,6 +60,7 @@ def examine(diary: Diary) -> Iterator[Finding]:
         "image_embedding": _image_embedder,
         "context": _context,
         "mcp": _outside_tools,
+        "deploy": _deploy,
         "alerts": _alerts,
     }
     for part, trial in trials.items():
@@ -183,6 +185,12 @@ def _outside_tools(diary: Diary) -> str:
     if failures := diary.log.query("SELECT reason FROM failures WHERE id > ? AND step = 'mcp'", head):
         raise WatchbookError(" ".join(row["reason"] for row in failures))
     return f"{count} outside tools."
+
+
+def _deploy(diary: Diary) -> str:
+    if not is_deployed(diary):
+        raise _Off("The site stays on this computer. Set `destination` under [deploy] to send it on.")
+    return try_destination(diary)
 
 
 def _alerts(diary: Diary) -> str:

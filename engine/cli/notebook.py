@@ -9,7 +9,14 @@ from engine.bundled_files import bundled
 from engine.cli.options import diary_option
 from engine.diary import Diary
 
-NOTEBOOKS = {"prompts": "Edit the writer's prompt, and see the new entry beside the old."}
+NOTEBOOKS = {
+    "prompts": "Try other prompts and models on recorded days, pick the best, and adopt it.",
+    "vision": "Describe recorded frames with other prompts and models.",
+    "keyframes": "See how a clip is scanned, and draw areas to ignore or mask.",
+    "replay": "Move through time, fork there, and compare branches day by day.",
+    "memory": "See what each kind of search finds and why, and browse threads.",
+    "overview": "Chart activity, sightings, moods, repetition, spend and failures.",
+}
 
 
 @click.command("notebook")
@@ -30,7 +37,7 @@ def command(name: str | None, edit: bool, port: int | None, headless: bool, fold
         own = diary.folder / "notebooks" / path.name
         own.parent.mkdir(exist_ok=True)
         path = own if own.exists() else Path(shutil.copy(path, own))
-    arguments = ["edit" if edit else "run", str(path), *(["--port", str(port)] if port else [])]
-    arguments += ["--headless"] if headless else []
+    arguments = ["edit" if edit else "run", str(path), "--host", "127.0.0.1"]
+    arguments += [*(["--port", str(port)] if port else []), *(["--headless"] if headless else [])]
     environment = os.environ | {"WATCHBOOK_DIARY": str(diary.folder), "MARIMO_SERVER_SKIP_UPDATE_CHECK": "1"}
     os.execve(sys.executable, [sys.executable, "-P", "-m", "marimo", *arguments], environment)

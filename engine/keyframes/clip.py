@@ -53,6 +53,19 @@ class Clip:
             yield from self._sample(demuxer, coarse_batches(demuxer, self.key_times))
             self.duration, self.cut_short = demuxer.duration, demuxer.cut_short
 
+    def photographed(self) -> Iterator[tuple[Sample, Photo]]:
+        """The same samples, each with its photo: for showing any of them with no second decode."""
+        self.key_times = []
+        with self._open() as demuxer:
+            yield from decode(
+                demuxer.stream,
+                coarse_batches(demuxer, self.key_times),
+                lambda time, frame: self._photo(time, Planes.of(frame).reduced(self._reduction)),
+                threads=self._threads,
+                rough=True,
+            )
+            self.duration, self.cut_short = demuxer.duration, demuxer.cut_short
+
     def samples_at(self, times: Collection[float]) -> Iterator[Sample]:
         if times:
             with self._open() as demuxer:

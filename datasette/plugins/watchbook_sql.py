@@ -1,0 +1,85 @@
+"""Full-text search, and the SQL functions that the canned queries use."""
+
+import json
+from collections.abc import Callable
+from datetime import date, datetime, time, timedelta
+from functools import partial
+from typing import Any
+from urllib.parse import unquote_plus
+
+from anyio.to_thread import run_sync
+from datasette import hookimpl
+from datasette.filters import FilterArguments
+
+from engine.workbench import log_search
+from engine.workbench.exploring import folder_of, opened
+from events.roster import roster
+from events.story import Story
+from events.times import stamp
+
+
+def _roster(datasette: Any) -> str:
+    with opened(datasette) as diary:
+        subjects = roster(Story(diary.log))
+    return json.dumps(
+        [{"name": s.label, "looks": s.looks, "seen": s.last_seen and stamp(s.last_seen)} for s in subjects]
+    )
+
+
+@hookimpl
+def prepare_connection(conn: Any, database: str, datasette: Any) -> None:
+    if database != "diary":
+        return
+    with opened(datasette) as diary:
+        zone = diary.zone
+
+    def local_day(moment: str | None) -> str | None:
+        return moment and datetime.fromisoformat(moment).astimezone(zone).date().isoformat()
+
+    def day_start(day: str | None, days_later: int) -> str | None:
+        try:
+            return stamp(
+                datetime.combine(date.fromisoformat(str(day).strip()) + timedelta(days_later), time(), zone)
+            )
+        except (ValueError, OverflowError):
+            return None
+
+    conn.create_function("local_day", 1, local_day, deterministic=True)
+    conn.create_function("day_start", 2, day_start, deterministic=True)
+    conn.create_function("matching", 1, lambda query: log_search.matching(diary.folder, str(query or "")))
+    conn.create_function("roster", 0, partial(_roster, datasette))
+
+
+@hookimpl
+def asgi_wrapper(datasette: Any) -> Callable[[Any], Any]:
+    def wrap(app: Any) -> Any:
+        async def indexed(scope: Any, receive: Any, send: Any) -> None:
+            # Beforehand, as the first indexing of a long diary would outlast a query's time limit.
+            asked = unquote_plus(scope.get("query_string", b"").decode(errors="replace"))
+            if any(sign in asked for sign in ("_search=", "subject=", "matching(")):
+                await run_sync(log_search.catch_up, folder_of(datasette))
+            await app(scope, receive, send)
+
+        return indexed
+
+    return wrap
+
+
+def _searched_by(datasette: Any, table: str | None) -> str | None:
+    """The column that holds the position of the event whose text is a row's."""
+    column: str | None = datasette.table_metadata("diary", table).get("searched_by")
+    return column
+
+
+@hookimpl
+def filters_from_request(request: Any, table: str, datasette: Any) -> Any:
+    words, column = request.args.get("_search", "").strip(), _searched_by(datasette, table)
+    if not (words and column):
+        return None
+    clause = f"{column} in (select value from json_each(matching(:search)))"
+    return FilterArguments([clause], {"search": words}, [f'search matches "{words}"'], {"search": words})
+
+
+@hookimpl
+def extra_template_vars(table: str | None, datasette: Any) -> dict[str, Any]:
+    return {"supports_search": bool(table and _searched_by(datasette, table))}

@@ -1,0 +1,89 @@
+"""Puts what was tried into the diary's files, where the engine's next cycle finds it, and takes it back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from engine.branches.choosing import put_in_files
+from engine.diary import Diary
+from engine.models.providers import check_usable
+from engine.settings_file import FILE_NAME, parse_settings, settings_text, write_settings
+from engine.telling import Telling, record_telling, telling_at, telling_in_files
+from engine.workbench.rehearsal import rehearse_templates
+from engine.workbench.sandbox import reading
+from engine.workbench.variants import Difference, Variant, differences
+from events.story import live_branch
+
+_VERSIONS_LISTED = 30
+
+
+@dataclass(frozen=True)
+class Version:
+    position: int
+    label: str
+
+
+def would_change(folder: Path, wanted: Variant | Version) -> list[Difference]:
+    with reading(folder) as diary:
+        today = telling_in_files(diary)
+        return differences(today, _telling(diary, today, wanted))
+
+
+def adopt(folder: Path, wanted: Variant | Version) -> str:
+    """Returns what was done, in words. What the files said before is recorded first, so it can be restored."""
+    with Diary.open(folder) as diary:
+        today = telling_in_files(diary)
+        telling = _telling(diary, today, wanted)
+        changed = [difference.key for difference in differences(today, telling)]
+        if not changed:
+            return "The engine uses this already. Nothing was changed."
+        rehearse_templates(diary, telling)
+        old, new = today.settings.models, telling.settings.models
+        for model in {new.vision, telling.writer, telling.summariser} - {old.vision, old.writer, old.summary}:
+            check_usable(model, diary.settings.providers, diary.env)
+        record_telling(diary, today)
+        with diary.log.transaction():
+            put_in_files(diary, today, telling)
+            if new.vision != old.vision:
+                save_settings(folder, {"models.vision": new.vision})
+            record_telling(diary, telling_in_files(diary))
+    was = f" The vision model was {old.vision}." * (new.vision != old.vision)
+    return f"Saved {', '.join(changed)}. The engine's next cycle will use it.{was}"
+
+
+def history(folder: Path) -> list[Version]:
+    """The live branch's latest versions, newest first, each named after what it changed."""
+    with reading(folder) as diary:
+        rows = diary.log.query(
+            "SELECT id, time FROM tellings WHERE branch = ? ORDER BY id DESC LIMIT ?",
+            *(live_branch(diary.log), _VERSIONS_LISTED + 1),
+        )
+        tellings = [telling_at(diary, row["id"]) for row in rows]
+    versions = []
+    for at, row in enumerate(rows[:_VERSIONS_LISTED]):
+        changed = [
+            each.key for earlier in tellings[at + 1 : at + 2] for each in differences(earlier, tellings[at])
+        ]
+        what = ", ".join(changed[:3]) + "…" * (len(changed) > 3) or "the first version"
+        when = datetime.fromisoformat(row["time"]).astimezone(diary.zone)
+        versions.append(Version(row["id"], f"{when:%Y-%m-%d %H:%M} · {what} (event {row['id']})"))
+    return versions
+
+
+def save_settings(folder: Path, values: Mapping[str, Any]) -> None:
+    """Changes these keys of diary.toml, and keeps its comments and order."""
+    document: Any = tomlkit.parse(settings_text(folder))
+    for name, value in values.items():
+        table, _, key = name.partition(".")
+        document.setdefault(table, tomlkit.table())[key] = value
+    text = tomlkit.dumps(document)
+    parse_settings(text, folder / FILE_NAME)
+    write_settings(folder, text)
+
+
+def _telling(diary: Diary, today: Telling, wanted: Variant | Version) -> Telling:
+    return wanted.applied_to(today) if isinstance(wanted, Variant) else telling_at(diary, wanted.position)

@@ -1,0 +1,16 @@
+"""A picture on which the owner drags out areas to ignore or mask."""
+
+import anywidget
+import traitlets
+
+from engine.workbench.views import asset
+
+
+class AreaEditor(anywidget.AnyWidget):  # type: ignore[misc]
+    """Each area is [left, top, right, bottom] from 0 to 1, as in diary.toml."""
+
+    _esm = asset("areas.js")
+    _css = asset("areas.css")
+    picture = traitlets.Unicode().tag(sync=True)
+    ignore = traitlets.List().tag(sync=True)
+    masks = traitlets.List().tag(sync=True)

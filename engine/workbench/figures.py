@@ -1,0 +1,171 @@
+"""The log as Polars tables, summed by local day. Each reads one period, so a long diary opens as fast as a short."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from engine.diary import Diary
+from engine.scorecard import Sample, score
+from engine.variety.habits import RECENT
+from engine.workbench.costs import dollars
+from engine.workbench.moments import day_bounds
+from engine.workbench.sandbox import EXPERIMENT, reading
+from events.journal import STANDING
+from events.log import Row
+from events.projections.entries import ENTRIES, REFLECTIONS
+from events.roster import roster, sightings_between
+from events.story import Story
+
+_MOODS_NAMED = 8
+
+
+@dataclass(frozen=True)
+class Overview:
+    headline: dict[str, str]
+    activity: pl.DataFrame
+    sightings: pl.DataFrame
+    moods: pl.DataFrame
+    boredom: pl.DataFrame
+    repetition: pl.DataFrame
+    spend: pl.DataFrame
+    latency: pl.DataFrame
+    failures: pl.DataFrame
+    reasons: pl.DataFrame
+
+
+def overview(folder: Path, branch: str, until: date, days: int) -> Overview:
+    """Old footage is told long after it was shot, so the latest period shows the latest calls, whatever their date."""
+    with reading(folder) as diary, diary.log.snapshot():
+        story, period = Story(diary.log, branch), _Period(diary, until, days)
+        later = story.rows(ENTRIES, "story_time > ?", period.end, columns="id", order="story_time", limit=1)
+        working = period if later else _Period(diary, _last_work(diary) or until, days)
+        told, calls, failed = _entries(story, period), _calls(working), _failures(working)
+        peaks = period.select("SELECT time FROM frames WHERE {} AND role = 'peak' AND NOT withdrawn")
+        bands = period.select(
+            """SELECT time, (SELECT band FROM scores WHERE frame = f.id ORDER BY id DESC LIMIT 1) AS band
+               FROM frames f WHERE {} AND chosen AND NOT withdrawn""",
+            band=pl.String,
+        )
+        seen = _sightings(story, period)
+    common = (
+        told["mood"].drop_nulls().value_counts().sort("count", "mood", descending=True)["mood"][:_MOODS_NAMED]
+    )
+    mood = (
+        pl.when(pl.col("mood").is_in(common.to_list())).then("mood").otherwise(pl.lit("other")).alias("mood")
+    )
+    return Overview(
+        headline={
+            "entries": f"{len(told):,}",
+            "peak frames": f"{len(peaks):,}",
+            "model calls": f"{len(calls):,}",
+            "spent": dollars(calls["dollars"].sum()),
+            "failures": f"{len(failed):,}",
+        },
+        activity=period.counted(peaks.with_columns(hour=pl.col("time").dt.hour()), "hour", "peaks"),
+        sightings=period.counted(seen, "subject", "sightings"),
+        moods=period.counted(told.drop_nulls("mood").with_columns(mood), "mood", "entries"),
+        boredom=period.counted(bands.drop_nulls("band"), "band", "frames"),
+        repetition=_repetition(told),
+        spend=working.filled(calls.group_by("day", "purpose").agg(pl.col("dollars").sum()), "purpose"),
+        latency=calls.group_by(step=pl.format("{} · {}", "step", "model"))
+        .agg(calls=pl.len(), median=pl.col("seconds").median(), slow=pl.col("seconds").quantile(0.95))
+        .sort("step"),
+        failures=working.counted(failed, "step", "failures"),
+        reasons=failed.group_by("step", "reason")
+        .agg(times=pl.len(), last=pl.col("day").max())
+        .sort("times", "last", descending=True),
+    )
+
+
+class _Period:
+    def __init__(self, diary: Diary, until: date, days: int) -> None:
+        self.diary, self.first, self.last = diary, until - timedelta(days - 1), until
+        self.start, self.end = day_bounds(diary, self.first)[0], day_bounds(diary, until)[1]
+
+    def select(self, sql: str, **columns: Any) -> pl.DataFrame:
+        return self.table(
+            self.diary.log.query(sql.format("time BETWEEN ?1 AND ?2"), self.start, self.end), **columns
+        )
+
+    def table(self, rows: list[Row], **columns: Any) -> pl.DataFrame:
+        time = pl.col("time").str.to_datetime("%+", time_zone="UTC").dt.convert_time_zone(self.diary.zone.key)
+        table = pl.DataFrame(rows, schema={"time": pl.String, **columns}).with_columns(time)
+        return table.with_columns(day=pl.col("time").dt.date())
+
+    def counted(self, table: pl.DataFrame, group: str, name: str) -> pl.DataFrame:
+        return self.filled(table.group_by("day", group).len(name), group)
+
+    def filled(self, table: pl.DataFrame, group: str) -> pl.DataFrame:
+        """A day with nothing in it is a zero, not a gap."""
+        if table.is_empty():
+            return table
+        days = pl.date_range(self.first, self.last, eager=True).to_frame("day")
+        grid = days.join(table.select(group).unique(), how="cross")
+        return grid.join(table, ["day", group], how="left").fill_null(0).sort("day", group)
+
+
+def _last_work(diary: Diary) -> date | None:
+    (row,) = diary.log.query(
+        "SELECT max(time) AS time FROM (SELECT max(time) AS time FROM model_calls UNION SELECT max(time) FROM failures)"
+    )
+    return datetime.fromisoformat(row["time"]).astimezone(diary.zone).date() if row["time"] else None
+
+
+def _entries(story: Story, period: _Period) -> pl.DataFrame:
+    rows = story.rows(
+        ENTRIES,
+        f"story_time BETWEEN ? AND ? AND {STANDING}",
+        *(period.start, period.end),
+        columns="position, story_time AS time, coalesce(text, '') AS text",
+    )
+    for row in rows:
+        row["mood"] = (story.row(REFLECTIONS, row.pop("position")) or {}).get("mood")
+    return period.table(rows, text=pl.String, mood=pl.String)
+
+
+def _calls(period: _Period) -> pl.DataFrame:
+    return period.select(
+        f"""SELECT time, model, purpose AS step, iif(branch = '{EXPERIMENT}', 'experiments', purpose) AS purpose,
+                   seconds, coalesce(CAST(cost AS REAL), 0.0) AS dollars FROM model_calls WHERE {{}}""",
+        model=pl.String,
+        step=pl.String,
+        purpose=pl.String,
+        seconds=pl.Float64,
+        dollars=pl.Float64,
+    )
+
+
+def _failures(period: _Period) -> pl.DataFrame:
+    return period.select(
+        """SELECT time, step, reason FROM failures WHERE {0}
+           UNION ALL SELECT time, 'capture', reason FROM cycles WHERE {0} AND fault != ''""",
+        step=pl.String,
+        reason=pl.String,
+    )
+
+
+def _sightings(story: Story, period: _Period) -> pl.DataFrame:
+    rows = [
+        {"time": time.isoformat(), "subject": subject.label}
+        for subject in roster(story)
+        for time in sightings_between(story, subject.id, period.start, period.end)
+    ]
+    return period.table(rows, subject=pl.String)
+
+
+def _repetition(told: pl.DataFrame) -> pl.DataFrame:
+    rows = []
+    for day, last in told.with_row_index().group_by("day").agg(pl.col("index").max()).sort("day").iter_rows():
+        card = score(
+            [Sample(text, [], [], [], []) for text in told["text"][max(0, last + 1 - RECENT) : last + 1]]
+        )
+        shares = {
+            "shared words": card.similarity,
+            "repeated openings": card.repeated_openings,
+            "commonest phrase": max(card.stock_phrases.values(), default=0.0) if last else None,
+        }
+        rows += [(day, measure, share) for measure, share in shares.items() if share is not None]
+    return pl.DataFrame(rows, {"day": pl.Date, "measure": pl.String, "share": pl.Float64}, orient="row")

@@ -1,0 +1,178 @@
+"""Decodes a clip once, and scores it again as often as the settings move."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import av
+from pydantic import ValidationError
+
+from engine.capture.finding import is_still
+from engine.keyframes.clip import Clip
+from engine.keyframes.comparing import LEAST_AREA
+from engine.keyframes.errors import BadFootage
+from engine.keyframes.picking import Pick, pick
+from engine.keyframes.pictures import Sample
+from engine.keyframes.regions import Region, find_regions
+from engine.keyframes.scoring import Score, Scorer
+from engine.settings import Settings
+from engine.workbench.adopting import save_settings
+from engine.workbench.photos import Shot, data_address
+from engine.workbench.sandbox import reading
+from engine.workbench.variants import first_fault
+from events.errors import WatchbookError
+from events.journal import STORED
+from events.masks import masked
+
+MOST_SAMPLES = 1500  # about 130 MB, and at least 12 minutes
+MOST_SHOWN = 36
+_RECENT_FILES = 50
+_DRAWING_WIDTH = 1000
+
+
+@dataclass(frozen=True)
+class Decoded:
+    samples: list[Sample]
+    photos: dict[float, bytes]
+    duration: float
+    note: str
+
+
+@dataclass(frozen=True)
+class Scored:
+    scores: list[Score]
+    regions: list[Region]
+    picks: list[Pick]
+    least: float  # the share of the frame that counts as a subject
+    duration: float
+
+    @property
+    def figures(self) -> dict[str, str]:
+        active = sum(region.end - region.start for region in self.regions)
+        return {
+            "regions of activity": str(len(self.regions)),
+            "peaks to describe": str(sum(each.role == "peak" for each in self.picks)),
+            "keyframes in all": str(len(self.picks)),
+            "of the clip is active": f"{active / max(self.duration, 0.001):.0%}",
+        }
+
+
+def recent_clips(folder: Path) -> dict[str, str]:
+    """Paths of the latest scanned clips that are still there, by label."""
+    with reading(folder) as diary:
+        rows = diary.log.query(
+            "SELECT path, duration FROM footage ORDER BY started_at DESC LIMIT ?", _RECENT_FILES
+        )
+    return {
+        f"{Path(*path.parts[-2:])} ({row['duration']:.0f} s)": str(path)
+        for row in rows
+        if row["duration"] and (path := Path(row["path"] or "")).is_file()
+    }
+
+
+def decode_clip(folder: Path, typed: str) -> Decoded | None:
+    """None for no path. A path may be pasted with quotes around it."""
+    if not (name := typed.strip().strip("'\"")):
+        return None
+    path = Path(name).expanduser()
+    if not path.is_file() or is_still(path):
+        raise WatchbookError(f"There is no clip at {path}. Give the whole path of a video file.")
+    with reading(folder) as diary:
+        fps = diary.settings.footage.fps
+    try:
+        clip = Clip(path, fps=fps, threads=2)
+        frames: Any = clip.photographed()
+        with closing(frames):
+            found = sorted(islice(frames, MOST_SAMPLES), key=lambda pair: pair[0].time)
+        if not found:
+            raise BadFootage("none of its frames can be decoded")
+    except (BadFootage, av.FFmpegError) as error:
+        raise WatchbookError(f"{path.name} cannot be read: {error}.") from None
+    duration = clip.duration or found[-1][0].time
+    whole = "" if clip.duration else "the first "
+    note = f"{len(found)} samples of {whole}{duration:.0f} s, decoded once."
+    return Decoded(
+        [sample for sample, _ in found], {s.time: photo.jpeg for s, photo in found}, duration, note
+    )
+
+
+def saved_settings(folder: Path) -> Settings:
+    with reading(folder) as diary:
+        return diary.settings
+
+
+def areas_of(settings: Settings) -> dict[str, list[list[float]]]:
+    return {
+        "ignore": list(map(list, settings.keyframes.ignore)),
+        "masks": list(map(list, settings.privacy.masks)),
+    }
+
+
+def with_tuning(settings: Settings, sensitivity: float, areas: dict[str, Any]) -> Settings:
+    changes = {"keyframes": {"sensitivity": sensitivity, "ignore": areas["ignore"]}}
+    try:
+        return settings.with_changes(changes | {"privacy": {"masks": areas["masks"]}})
+    except ValidationError as error:
+        raise WatchbookError(first_fault(error)) from None
+
+
+def backdrop(folder: Path, clip: Decoded | None) -> str:
+    """A picture to draw on: the clip's first, else the camera's latest."""
+    if clip:
+        return data_address(clip.photos[clip.samples[0].time], _DRAWING_WIDTH)
+    with reading(folder) as diary:
+        row = diary.log.one(
+            f"SELECT image FROM frames WHERE NOT withdrawn AND {STORED} ORDER BY time DESC LIMIT 1"
+        )
+        if row is None:
+            raise WatchbookError(
+                "This diary has no frames yet. Give the path of a clip, or run: watchbook observe"
+            )
+        return data_address(diary.log.media.get(row["image"]), _DRAWING_WIDTH)
+
+
+def score_clip(clip: Decoded, settings: Settings) -> Scored:
+    scores = list(Scorer(settings.scanning).score(clip.samples))
+    regions = find_regions(scores, clip.duration)
+    return Scored(
+        scores, regions, pick(scores, regions), LEAST_AREA / settings.keyframes.sensitivity, clip.duration
+    )
+
+
+def chosen_frames(clip: Decoded, picks: Sequence[Pick], settings: Settings) -> list[tuple[Pick, Shot]]:
+    """In time order. Where there are too many to show, peaks come first."""
+    once = {(each.time, each.role == "peak"): each for each in picks}.values()
+    shown = sorted(
+        sorted(once, key=lambda each: each.role != "peak")[:MOST_SHOWN], key=lambda each: each.time
+    )
+    return [
+        (
+            each,
+            Shot(
+                data_address(masked(clip.photos[each.time], settings.privacy.masks)),
+                f"{each.time:.1f} s",
+                each.role,
+            ),
+        )
+        for each in shown
+    ]
+
+
+def save_tuning(folder: Path, tuned: Settings) -> str:
+    wanted, saved = _keys(tuned), _keys(saved_settings(folder))
+    if not (changed := {key: value for key, value in wanted.items() if value != saved[key]}):
+        return "diary.toml says this already. Nothing was changed."
+    save_settings(folder, changed)
+    return f"Saved {', '.join(changed)} in diary.toml. The next scan or cycle will use it."
+
+
+def _keys(settings: Settings) -> dict[str, Any]:
+    areas = areas_of(settings)
+    return {
+        "keyframes.sensitivity": settings.keyframes.sensitivity,
+        "keyframes.ignore": areas["ignore"],
+        "privacy.masks": areas["masks"],
+    }

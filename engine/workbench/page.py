@@ -1,0 +1,137 @@
+"""The controls and messages that the notebooks share."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import marimo as mo
+
+from engine.workbench.moments import SPANS, Offer
+from engine.workbench.results import Trial
+from engine.workbench.variants import Values, is_template
+from engine.workbench.views import view
+from events.errors import WatchbookError
+
+_TICKED_AT_FIRST = 3
+_LABELS = {
+    "models.writer": "Model",
+    "models.summary": "Model (empty for the writer)",
+    "narrator.persona": "Persona",
+    "writing.words": "Words",
+    "writing.temperature": "Temperature",
+    "variety.enabled": "Variety",
+    "variety.avoid_repetition": "avoid repetition",
+    "variety.challenge_share": "challenges",
+}
+_RANGES = {
+    "writing.words": (40, 2000, 1),
+    "writing.temperature": (0, 2, 0.05),
+    "variety.styles": (0, 5, 1),
+    "variety.challenge_share": (0, 1, 0.05),
+}
+
+
+def diary_folder() -> Path:
+    return Path(os.environ.get("WATCHBOOK_DIARY", ".")).resolve()
+
+
+def notice(text: str, kind: str = "info") -> Any:
+    return view("notice", text, kind)
+
+
+@contextmanager
+def in_place() -> Iterator[None]:
+    """Stops the cell, and those that need it, with the reason that the work inside failed."""
+    try:
+        yield
+    except (WatchbookError, OSError) as error:
+        mo.stop(True, notice(str(error), "problem"))
+
+
+def line(*items: Any) -> Any:
+    return mo.hstack(list(items), justify="start", align="center", gap=0.7, wrap=True)
+
+
+def browser(first: date, last: date) -> Any:
+    """Which part of the past to offer."""
+    return mo.ui.dictionary(
+        {
+            "days": mo.ui.dropdown(SPANS, value=next(iter(SPANS)), label="Show", allow_select_none=False),
+            "until": mo.ui.date(first, last, last, label="up to"),
+        }
+    )
+
+
+def tick_boxes(offers: Sequence[Offer]) -> Any:
+    return mo.ui.array(
+        [mo.ui.checkbox(at < _TICKED_AT_FIRST, label=offer.label) for at, offer in enumerate(offers)]
+    )
+
+
+def gallery(offers: Sequence[Offer], boxes: Any) -> Any:
+    return view("gallery", [(offer, box.text) for offer, box in zip(offers, boxes, strict=True)])
+
+
+def ticked(offers: Sequence[Offer], boxes: Any) -> list[int]:
+    return [offer.id for offer, is_ticked in zip(offers, boxes.value, strict=True) if is_ticked]
+
+
+def form_for(values: Values) -> Any:
+    return mo.ui.dictionary({key: _control(key, value) for key, value in values.items()})
+
+
+def form_layout(form: Any) -> Any:
+    controls: Mapping[str, Any] = form.elements
+    editors = {key: control for key, control in controls.items() if is_template(key)}
+    variety = [
+        control for key, control in controls.items() if key.startswith("variety.") and key not in editors
+    ]
+    persona = [control for key, control in controls.items() if key == "narrator.persona"]
+    others = [control for key, control in controls.items() if key.startswith(("models.", "writing."))]
+    rows = [line(*each) for each in (others, variety) if each]
+    return mo.vstack(
+        [mo.ui.tabs(editors) if len(editors) > 1 else next(iter(editors.values())), *persona, *rows]
+    )
+
+
+def _control(key: str, value: Any) -> Any:
+    label = _LABELS.get(key, key.partition(".")[2])
+    if is_template(key):
+        language = "toml" if key.endswith(".toml") else "jinja"
+        return mo.ui.code_editor(
+            value, language=language, max_height=380, show_copy_button=False, debounce=300
+        )
+    if isinstance(value, bool):
+        return mo.ui.checkbox(value, label=label)
+    if key in _RANGES:
+        least, most, step = _RANGES[key]
+        if isinstance(step, int) and most > 100:
+            return mo.ui.number(least, most, step, value, label=label, debounce=True)
+        return mo.ui.slider(least, most, step, value, label=label, show_value=True, debounce=True)
+    if key == "narrator.persona":
+        return mo.ui.text_area(value, placeholder="Persona: “You are…”", rows=2, full_width=True)
+    return mo.ui.text(value, label=label)
+
+
+def ballots(trial: Trial) -> Any:
+    return mo.ui.array(
+        [mo.ui.radio(list(trial.shuffled(row)), inline=True, label="**The best is**") for row in trial.rows]
+    )
+
+
+def blind_layout(trial: Trial, picks: Any) -> Any:
+    """Shuffled and unnamed."""
+    pieces = []
+    for row, pick in zip(trial.rows, picks, strict=True):
+        if hidden := {number: row.results[name] for number, name in trial.shuffled(row).items()}:
+            pieces += [view("row", row, hidden, blind=True), pick]
+    return mo.vstack(pieces)
+
+
+def open_layout(trial: Trial) -> Any:
+    return mo.vstack(
+        [*(view("row", row, row.results) for row in trial.rows), view("scorecard", trial.scorecards)]
+    )

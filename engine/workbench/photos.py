@@ -1,0 +1,35 @@
+"""Small pictures for notebooks, under the diary's masks."""
+
+import base64
+import io
+from dataclasses import dataclass
+
+from PIL import Image
+
+from engine.diary import Diary
+from events.errors import DamagedDiary
+from events.journal import Frame
+
+_WIDTH = 400
+
+
+@dataclass(frozen=True)
+class Shot:
+    source: str  # a data: address; empty if the image is gone
+    clock: str
+    description: str
+
+
+def data_address(jpeg: bytes, width: int = _WIDTH) -> str:
+    picture, small = Image.open(io.BytesIO(jpeg)), io.BytesIO()
+    picture.thumbnail((width, width))
+    picture.convert("RGB").save(small, "JPEG", quality=80)
+    return f"data:image/jpeg;base64,{base64.b64encode(small.getvalue()).decode()}"
+
+
+def shot_of(diary: Diary, frame: Frame) -> Shot:
+    try:
+        source = data_address(diary.picture(frame.image))
+    except DamagedDiary:  # the disk quota took it, or `verify` will name it
+        source = ""
+    return Shot(source, f"{frame.time.astimezone(diary.zone):%H:%M}", frame.description)

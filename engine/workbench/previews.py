@@ -1,0 +1,155 @@
+"""A step's prompt, as it was sent or would be, cut into its parts. Nothing here calls a model or writes."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from engine.diary import Diary
+from engine.memory.summary import summarise
+from engine.memory.tools import TOOLS
+from engine.models.asking import estimate_tokens
+from engine.models.interface import Message, Request
+from engine.sentences import split_sentences
+from engine.telling import Telling, telling_in_files
+from engine.workbench.moments import Moment
+from engine.workbench.rehearsal import without_lookups
+from engine.workbench.sandbox import first_request, reading
+from engine.workbench.variants import Variant, differences
+from engine.writing.directions import draw_for
+from engine.writing.prompt import Prompt, assemble
+from engine.writing.reflect import reflect
+from events.claims import calls_for
+from events.payloads.calls import ModelCalled, RecordedMessage
+
+TEMPLATE = "template"
+_MEMORY_LINE = r"Entry \d+, \w+ \d{4}-\d\d-\d\d .*"
+
+
+@dataclass(frozen=True)
+class Turn:
+    role: str
+    spans: list[tuple[str, str]]  # each part's name, and its text
+
+    @property
+    def text(self) -> str:
+        return "".join(text for _, text in self.spans)
+
+
+@dataclass(frozen=True)
+class Preview:
+    turns: list[Turn]
+    note: str
+
+    @property
+    def tokens(self) -> dict[str, int]:
+        """The engine's own estimate, which errs high."""
+        texts: dict[str, str] = {}
+        for part, text in (span for turn in self.turns for span in turn.spans):
+            texts[part] = texts.get(part, "") + text
+        return dict(Counter({part: estimate_tokens(text) for part, text in texts.items()}).most_common())
+
+
+def model_for(step: str, telling: Telling) -> str:
+    return telling.summariser if step == "summary" else telling.writer
+
+
+def request_for(diary: Diary, step: str, moment: Moment, telling: Telling) -> Request | None:
+    """The step's first request, less any memories that would be looked up for it. None if it makes none."""
+    if step == "write":
+        prompt = _assembled(diary, moment, telling)
+        return replace(prompt.request, tools=TOOLS if prompt.uses_tools else ())
+    # The mood is not known until reflection is over.
+    entry, run = (
+        (replace(moment.entry, mood=None), reflect) if step == "reflect" else (moment.entry, summarise)
+    )
+    return first_request(diary, model_for(step, telling), lambda caller: run(caller, telling, entry))
+
+
+def sent_call(diary: Diary, step: str, moment: Moment) -> ModelCalled | None:
+    calls = (call.payload for call in calls_for(diary.log, moment.entry.position))
+    return next((call for call in calls if call.purpose == step), None)
+
+
+def is_as_written(moment: Moment, telling: Telling) -> bool:
+    return not differences(moment.telling, telling)
+
+
+def looks_up(diary: Diary, step: str, telling: Telling) -> bool:
+    writing = telling.settings.writing
+    has_tools = diary.model(telling.writer).abilities.tools and writing.tool_rounds > 0
+    return step == "write" and writing.retrieved > 0 and not has_tools
+
+
+def preview(folder: Path, step: str, moment: Moment, variant: Variant | None) -> Preview:
+    """With no variant, the prompt that the engine sent, from the log."""
+    with reading(folder) as diary:
+        telling = variant.applied_to(telling_in_files(diary)) if variant else moment.telling
+        known, sent = _known_parts(diary, step, moment, telling), sent_call(diary, step, moment)
+        searches = looks_up(diary, step, telling)
+        if variant is None or (sent and searches and is_as_written(moment, telling)):
+            if sent is None:
+                return Preview([], "The log has no such call for this entry.")
+            counted = sent.reply and sent.reply.input_tokens
+            note = f"Sent to {sent.model}" + (f", which counted {counted:,} tokens." if counted else ".")
+            return Preview(turns_of(sent.messages, known), note)
+        request = request_for(diary, step, moment, telling)
+    if request is None:
+        return Preview([], "This entry has no frames, so the step is skipped.")
+    turns = turns_of(request.messages, known)
+    if sent and [turn.text for turn in turns] == [message.content for message in sent.messages]:
+        note = "Byte for byte the prompt that the engine sent."
+    else:
+        note = f"For {model_for(step, telling)}, with room for {request.max_tokens} tokens in reply."
+        note += (
+            f" Up to {telling.settings.writing.retrieved} looked-up memories join it as it runs." * searches
+        )
+    return Preview(turns, note + " The memory tools go with it." * bool(request.tools))
+
+
+def turns_of(messages: Sequence[Message | RecordedMessage], known: Mapping[str, str]) -> list[Turn]:
+    """A template can put anything anywhere, so the parts are found by their text."""
+    *opening, last = messages
+    return [
+        *(Turn(m.role, [("system" if m.role == "system" else "example", m.content)]) for m in opening),
+        Turn(last.role, list(_spans(last.content, known))),
+    ]
+
+
+def _spans(text: str, known: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    done = 0
+    for found in re.finditer(
+        "|".join([_MEMORY_LINE, *map(re.escape, sorted(known, key=len, reverse=True))]), text
+    ):
+        yield TEMPLATE, text[done : found.start()]
+        yield known.get(found.group(), "memories"), found.group()
+        done = found.end()
+    yield TEMPLATE, text[done:]
+
+
+def _assembled(diary: Diary, moment: Moment, telling: Telling) -> Prompt:
+    abilities = diary.model(telling.writer).abilities
+    return assemble(diary, without_lookups(telling), moment.story(diary), moment.material, abilities)
+
+
+def _known_parts(diary: Diary, step: str, moment: Moment, telling: Telling) -> dict[str, str]:
+    """Each piece of text that the step hands to its template, with the part that it belongs to."""
+    material = moment.material
+    described = [frame.description for frame in material.frames]
+    parts = {"descriptions": [*described, *(piece for text in described for piece in split_sentences(text))]}
+    if step == "write":
+        prompt = _assembled(diary, moment, telling)
+        drawn = draw_for(telling, moment.story(diary).until(material.just_before), material)
+        *notes, _, (_, state) = prompt.given
+        parts["descriptions"] += [scene.description for scene in prompt.briefing.scenes]
+        parts["context"] = [material.context.payload.text]
+        parts["state"] = [state]
+        parts["notes"] = [text for _, text in notes]
+        parts["variety"] = [*drawn.styles, drawn.perspective, drawn.focus, drawn.challenge, drawn.stage]
+    else:
+        parts["entry"] = [moment.entry.title, moment.entry.text, *split_sentences(moment.entry.text)]
+    lines = (
+        (line.strip(), part) for part, texts in parts.items() for text in texts for line in text.split("\n")
+    )
+    return {line: part for line, part in lines if len(line) > 3}

@@ -1,0 +1,92 @@
+"""What came of a trial, in the one shape that is shown, scored and picked from."""
+
+import random
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from engine.scorecard import Sample
+from engine.workbench.photos import Shot
+from engine.workbench.previews import Preview
+from events.payloads.checking import Claim, DraftChecked
+
+PUBLISHED = "Published"
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    kind: str = "unchecked"
+    fault: str = ""
+    cut: bool = False
+
+
+@dataclass(frozen=True)
+class Result:
+    title: str = ""
+    paragraphs: Sequence[Sequence[Sentence]] = ()
+    shot: Shot | None = None
+    note: str = ""  # it may give away which variant this is
+    sample: Sample | None = None
+    sent: Preview | None = None
+    error: str = ""
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(" ".join(s.text for s in each if not s.cut) for each in self.paragraphs).strip()
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    shots: list[Shot]
+    results: dict[str, Result] = field(default_factory=dict)  # by variant
+
+
+@dataclass(frozen=True)
+class Trial:
+    rows: list[Row]
+    scorecards: dict[str, dict[str, str]]  # by variant
+    seed: int = field(default_factory=lambda: random.randrange(2**32))
+
+    def shuffled(self, row: Row) -> dict[str, str]:
+        """The variants that gave a result, by the number that each goes under when picking blind."""
+        names = [name for name, result in row.results.items() if not result.error]
+        random.Random(f"{self.seed}:{row.label}").shuffle(names)
+        return {str(number): name for number, name in enumerate(names, 1)}
+
+    def wins(self, picks: Sequence[str | None]) -> dict[str, int] | None:
+        """None until every row is picked from. Variants that wrote the very same share the win."""
+        tally = Counter(dict.fromkeys(self.scorecards, 0))
+        for row, pick in zip(self.rows, picks, strict=True):
+            hidden = self.shuffled(row)
+            if hidden and pick is None:
+                return None
+            looks = {name: (r.title, r.text, r.shot) for name, r in row.results.items()}
+            tally.update(name for name in hidden.values() if pick and looks[name] == looks[hidden[pick]])
+        return dict(tally.most_common())
+
+
+def plain(text: str) -> list[list[Sentence]]:
+    return [[Sentence(paragraph)] for paragraph in text.split("\n\n") if paragraph.strip()]
+
+
+def marked(text: str, claims: Sequence[Claim], drafts: Sequence[DraftChecked]) -> list[list[Sentence]]:
+    """An entry with the verdict on each sentence, and with what the checker cut put back in its place."""
+    if not claims:
+        return plain(text)
+    kept = {claim.text for claim in claims}
+    drafted = (draft.claims for draft in reversed(drafts) if kept <= {claim.text for claim in draft.claims})
+    return [
+        [Sentence(claim.text, claim.kind, claim.fault, claim.text not in kept) for claim in paragraph]
+        for _, paragraph in groupby(next(drafted, claims), lambda claim: claim.paragraph)
+    ]
+
+
+def column(rows: Sequence[Row], name: str) -> list[Result]:
+    return [row.results[name] for row in rows]
+
+
+def only(card: Mapping[str, str], *rows: str) -> dict[str, str]:
+    return {name: value for name, value in card.items() if name.startswith(rows)}

@@ -1,0 +1,228 @@
+"""A branch as it stood at any moment, a fork from there, and two branches day by day."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from engine.branches.forking import Changes
+from engine.branches.rewriting import rewrite
+from engine.diary import Diary
+from engine.keeping.money import show
+from engine.keeping.state import State, state_of
+from engine.models.settings import OFF
+from engine.progress import Reporter
+from engine.scorecard import Sample, sample_of, samples_of, score, scorecard_rows
+from engine.telling import Telling, telling_at
+from engine.workbench.costs import Quote, dollars
+from engine.workbench.moments import WRITTEN, day_bounds
+from engine.workbench.photos import shot_of
+from engine.workbench.rehearsal import rehearse_templates
+from engine.workbench.results import Result, Row, only
+from engine.workbench.sandbox import reading
+from engine.workbench.trials import entry_result
+from engine.workbench.variants import Variant
+from events.claims import calls_for
+from events.errors import WatchbookError
+from events.journal import Entry, as_entry, entries, held_entries
+from events.payloads.telling import EntryWritten
+from events.projections.entries import ENTRIES
+from events.story import Story, branch_names, live_branch
+
+DAYS_COMPARED = 7
+_ENTRIES_SHOWN = 2
+_BETWEEN = "story_time BETWEEN ? AND ?"
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    at: datetime  # local
+    state: State
+    latest: list[tuple[str, Result]]  # newest first
+
+
+@dataclass(frozen=True)
+class Day:
+    date: date
+    rows: list[Row]
+    states: dict[str, State]
+    figures: dict[str, dict[str, str]]  # by branch
+
+
+@dataclass(frozen=True)
+class Comparison:
+    zone: ZoneInfo
+    days: list[Day]
+    scorecards: dict[str, dict[str, str]]
+
+
+def branches(folder: Path) -> list[str]:
+    """The live one first."""
+    with reading(folder) as diary:
+        return list(dict.fromkeys([live_branch(diary.log), *branch_names(diary.log)]))
+
+
+def snapshot(folder: Path, branch: str, day: date, hour: int) -> Snapshot:
+    """Hour 24 is the day's last instant."""
+    with reading(folder) as diary:
+        at = day_bounds(diary, day)[1] if hour == 24 else datetime.combine(day, time(hour), diary.zone)
+        story = Story(diary.log, branch, at)
+        latest = [
+            (
+                _label(diary, entry),
+                replace(_result(story, entry), shot=entry.photo and shot_of(diary, entry.photo)),
+            )
+            for entry in reversed(entries(story, last=_ENTRIES_SHOWN))
+        ]
+        return Snapshot(at, state_of(story, diary.zone, at), latest)
+
+
+@dataclass(frozen=True)
+class _Edits(Changes):
+    variant: Variant = field(default_factory=lambda: Variant("", {}))
+
+    def applied_to(self, telling: Telling, branch: str) -> Telling:
+        return replace(self.variant.applied_to(telling), branch=branch, position=0)
+
+
+@dataclass(frozen=True)
+class Fork:
+    """The variant's name is the new branch's."""
+
+    parent: str
+    start: datetime
+    days: int
+    variant: Variant
+
+    @property
+    def end(self) -> datetime:
+        return self.start + timedelta(self.days)
+
+    def quote(self, folder: Path) -> str:
+        """Prices the calls that the parent made for these entries, with the fork's models."""
+        with reading(folder) as diary:
+            originals, telling = self._planned(diary)
+            total = Quote(diary)
+            for call in (c.payload for entry in originals for c in calls_for(diary.log, entry.position)):
+                others = {"check": telling.settings.models.checker, "summary": telling.summariser}
+                if call.reply and (model := others.get(call.purpose, telling.writer)) != OFF:
+                    total.add(model, call.reply.input_tokens or 0, call.reply.output_tokens or 0)
+            count = f"{len(originals)} {'entry' if len(originals) == 1 else 'entries'} to write"
+            return f"{count}: {total.in_words('A request that was answered before is free.')}"
+
+    def run(self, folder: Path, progress: Callable[[str], object] = str) -> str:
+        """Returns what was done, in words. Run again after a failure, it carries on."""
+        name = self.variant.name.strip()
+        with Diary.open(folder) as diary:
+            diary.report = _Relay(progress)
+            self._planned(diary)
+            forked = diary.log.one("SELECT parent FROM branches WHERE id = ?", name)
+            if name in (live_branch(diary.log), self.parent) or (forked and forked["parent"] != self.parent):
+                raise WatchbookError(f"There is already a branch {name!r}. Give the fork a name of its own.")
+            with diary.sole_run():
+                narration = rewrite(
+                    diary, name, self.parent, self.start, self.end, _Edits(variant=self.variant)
+                )
+        held = f", and {narration.held} held" * bool(narration.held)
+        done = f"Entries written on {name}: {len(narration.written)}{held}."
+        if narration.failures:
+            raise WatchbookError(
+                "\n".join([done, *narration.failures, "Press the button again to carry on."])
+            )
+        return f"{done} To publish it and carry it on: watchbook branch use {name}"
+
+    def _planned(self, diary: Diary) -> tuple[list[Entry], Telling]:
+        story = Story(diary.log, self.parent)
+        originals = entries(story, f"{_BETWEEN} AND {WRITTEN}", self.start, self.end)
+        if not originals:
+            raise WatchbookError(
+                f"Branch {self.parent} wrote nothing in the days after this moment. Move back."
+            )
+        then = telling_at(diary, diary.log.get(originals[0].position, EntryWritten).payload.telling)
+        telling = self.variant.applied_to(then)
+        rehearse_templates(diary, telling)
+        return originals, telling
+
+
+class _Relay(Reporter):
+    def __init__(self, progress: Callable[[str], object]) -> None:
+        self._progress = progress
+
+    def note(self, message: str) -> None:
+        self._progress(message)
+
+
+def parting_day(folder: Path, branch: str, otherwise: date) -> date:
+    """The day of the first entry that is the branch's own."""
+    with reading(folder) as diary:
+        fork = diary.log.one("SELECT forked_at FROM branches WHERE id = ?", branch)
+        own = fork and Story(diary.log, branch).rows(
+            ENTRIES,
+            "story_time >= ? AND v.branch = ?",
+            fork["forked_at"],
+            branch,
+            order="story_time",
+            limit=1,
+        )
+        return (
+            datetime.fromisoformat(own[0]["story_time"]).astimezone(diary.zone).date() if own else otherwise
+        )
+
+
+def compare(folder: Path, one: str, other: str, first: date) -> Comparison:
+    """A week from `first`, less the days on which either wrote nothing, so that the scores are of like with like."""
+    if one == other:
+        raise WatchbookError("Pick two different branches.")
+    with reading(folder) as diary:
+        stories = [Story(diary.log, name) for name in (one, other)]
+        days: list[Day] = []
+        scored: dict[str, list[Sample]] = {one: [], other: []}
+        for day in (first + timedelta(count) for count in range(DAYS_COMPARED)):
+            samples = {story.branch: samples_of(story, *day_bounds(diary, day)) for story in stories}
+            if all(samples.values()):
+                days.append(_day(diary, stories, day, samples))
+                scored = {name: scored[name] + samples[name] for name in scored}
+    if not days:
+        raise WatchbookError(f"In the week from {first}, there is no day on which both wrote.")
+    return Comparison(
+        diary.zone, days, {name: scorecard_rows(score(samples)) for name, samples in scored.items()}
+    )
+
+
+def _day(diary: Diary, stories: list[Story], day: date, samples: dict[str, list[Sample]]) -> Day:
+    start, end = day_bounds(diary, day)
+    rows: dict[tuple[datetime, int], Row] = {}
+    for story in stories:
+        held = [as_entry(story, event) for event in held_entries(story, _BETWEEN, start, end)]
+        for entry in [*held, *entries(story, _BETWEEN, start, end)]:
+            shots = [shot_of(diary, entry.photo)] if entry.photo else []
+            nothing = {each.branch: Result(note="has no entry here") for each in stories}
+            row = rows.setdefault((entry.start, entry.number), Row(_label(diary, entry), shots, nothing))
+            row.results[story.branch] = _result(story, entry, held=entry in held)
+    states = {story.branch: state_of(story, diary.zone, end) for story in stories}
+    figures = {name: _figures(samples[name], state) for name, state in states.items()}
+    return Day(day, [rows[key] for key in sorted(rows)], states, figures)
+
+
+def _figures(samples: list[Sample], state: State) -> dict[str, str]:
+    card, costs = scorecard_rows(score(samples)), [call.cost for sample in samples for call in sample.calls]
+    budget = {"Budget left": show(state.ledger.available, state.ledger.currency)} if state.ledger else {}
+    return {
+        "Entries": card["Entries"],
+        **only(card, "Held", "Unsupported sentences, first", "Happenings", "Words"),
+        "Open concerns": str(len(state.of_kind("concern"))),
+        **budget,
+        "Cost": "unknown" if None in costs else dollars(sum(filter(None, costs), Decimal(0))),
+    }
+
+
+def _result(story: Story, entry: Entry, *, held: bool = False) -> Result:
+    result = entry_result(story, entry, sample_of(story, entry))
+    return replace(result, note=" · ".join(filter(None, [result.note, entry.mood, "held" * held])))
+
+
+def _label(diary: Diary, entry: Entry) -> str:
+    local = entry.time.astimezone(diary.zone)
+    return f"Entry {entry.number} · {local:%a} {local.day} {local:%b %H:%M}"

@@ -1,0 +1,152 @@
+"""Tries variants of the write, reflect and summary steps on recorded moments, with the engine's own code."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from engine.diary import Diary
+from engine.memory.summary import summarise
+from engine.models.asking import request_tokens
+from engine.models.recording import Caller
+from engine.models.settings import OFF
+from engine.scorecard import Sample, sample_of, score, scorecard_rows
+from engine.telling import Telling, telling_in_files
+from engine.workbench.costs import Quote
+from engine.workbench.moments import Moment
+from engine.workbench.photos import shot_of
+from engine.workbench.previews import Preview, is_as_written, looks_up, model_for, request_for, turns_of
+from engine.workbench.results import PUBLISHED, Result, Row, Trial, column, marked, only, plain
+from engine.workbench.running import Tick, calls_of, run_each
+from engine.workbench.sandbox import EXPERIMENT, experimenting, reading
+from engine.workbench.variants import Variant
+from engine.writing.compose import compose
+from engine.writing.record import draft_payloads, entry_payload
+from engine.writing.reflect import reflect
+from events.claims import drafts_of
+from events.errors import WatchbookError
+from events.journal import Entry
+from events.payloads.telling import EntryReflected, MemorySummarised
+from events.projections.entries import MEMORIES
+from events.story import Story
+
+STEPS = {"Writing": "write", "Mood and photo": "reflect", "Memory summary": "summary"}
+_PURPOSES = {"write": ("write", "polish", "check"), "reflect": ("reflect",), "summary": ("summary",)}
+_VERDICT_TOKENS = 300
+
+
+def quote(folder: Path, step: str, moments: Sequence[Moment], variants: Sequence[Variant]) -> str:
+    """Raises if a variant cannot be rendered for one of the moments."""
+    with reading(folder) as diary:
+        today, total = telling_in_files(diary), Quote(diary)
+        for variant in variants:
+            telling = variant.applied_to(today)
+            checker = telling.settings.models.checker if step == "write" else OFF
+            for moment in moments:
+                request = request_for(diary, step, moment, telling)
+                if looks_up(diary, step, telling) and is_as_written(moment, telling):
+                    total.answered += 1
+                elif request and total.add_request(model_for(step, telling), request) and checker != OFF:
+                    total.add(checker, request_tokens(request), _VERDICT_TOKENS)
+        return total.in_words("Tool rounds and redrafts can treble that." * (step == "write"))
+
+
+def run_trial(
+    folder: Path, step: str, moments: Sequence[Moment], variants: Sequence[Variant], tick: Tick = object
+) -> Trial:
+    with experimenting(folder) as diary:
+        today = telling_in_files(diary)
+        tellings = {variant.name: variant.applied_to(today) for variant in variants}
+        rows = [Row(each.label, each.shots, {PUBLISHED: _published(diary, step, each)}) for each in moments]
+        for name, telling in tellings.items():
+            models = [model_for(step, telling), *[telling.settings.models.checker] * (step == "write")]
+            results = run_each(diary, models, moments, partial(_attempt, diary, step, telling), tick)
+            for row, result in zip(rows, results, strict=True):
+                row.results[name] = result
+    return Trial(rows, {name: _scorecard(step, rows, name) for name in [PUBLISHED, *tellings]})
+
+
+def entry_result(story: Story, entry: Entry, sample: Sample) -> Result:
+    paragraphs = marked(entry.text, sample.claims, drafts_of(story.log, entry.position))
+    return Result(entry.title, paragraphs, note=entry.model or "imported", sample=sample)
+
+
+def _published(diary: Diary, step: str, moment: Moment) -> Result:
+    story, entry = Story(diary.log, moment.entry.branch), moment.entry
+    whole = sample_of(story, entry)
+    sample = replace(whole, calls=[call for call in whole.calls if call.purpose in _PURPOSES[step]])
+    if step == "write":
+        return entry_result(story, entry, sample)
+    sample, model = replace(sample, checking_seconds=0), model_for(step, moment.telling)
+    if step == "reflect":
+        shot = entry.photo and shot_of(diary, entry.photo)
+        return Result(entry.mood or "no mood", shot=shot, note=model, sample=sample)
+    if not (said := (story.row(MEMORIES, entry.position) or {}).get("said")):
+        return Result(error="This entry has no summary.")
+    return Result(paragraphs=plain(said), note=model, sample=replace(sample, text=said))
+
+
+def _attempt(diary: Diary, step: str, telling: Telling, moment: Moment) -> Result:
+    caller = Caller(diary, model_for(step, telling), step, EXPERIMENT)
+    result = {"write": _written, "reflect": _reflected, "summary": _summarised}[step](caller, telling, moment)
+    first = next(call for call in calls_of(caller) if call.purpose == step)
+    return replace(result, note=first.model + result.note, sent=Preview(turns_of(first.messages, {}), ""))
+
+
+def _written(caller: Caller, telling: Telling, moment: Moment) -> Result:
+    composed = compose(caller, telling, moment.story(caller.diary), moment.material)
+    drafts, stands = draft_payloads(composed, telling), composed.edited.stands
+    entry = entry_payload(composed, telling, moment.material, moment.entry.number, 1, stands=stands)
+    sample = Sample(
+        text=entry.text,
+        frames=moment.material.frames,
+        claims=entry.claims,
+        first_draft=drafts[0].claims,
+        calls=calls_of(caller),
+        checking_seconds=sum(draft.seconds for draft in drafts),
+        held=not stands,
+    )
+    remarks = {
+        "redrafted": len(drafts) > 1,
+        "would be held": not stands,
+        "unchecked, as the checker failed": entry.checked == "unchecked",
+    }
+    note = "".join(f" · {remark}" for remark, applies in remarks.items() if applies)
+    return Result(entry.title, marked(entry.text, entry.claims, drafts), note=note, sample=sample)
+
+
+def _reflected(caller: Caller, telling: Telling, moment: Moment) -> Result:
+    for event in reflect(caller, telling, replace(moment.entry, mood=None)):
+        reflection = event.payload
+        assert isinstance(reflection, EntryReflected)
+        picked = [
+            shot_of(caller.diary, frame) for frame in moment.material.frames if frame.id == reflection.photo
+        ]
+        sample = Sample("", [], [], [], calls_of(caller))
+        return Result(reflection.mood or "no mood", shot=next(iter(picked), None), sample=sample)
+    raise WatchbookError("This entry has no frames, so the step is skipped.")
+
+
+def _summarised(caller: Caller, telling: Telling, moment: Moment) -> Result:
+    memory = summarise(caller, telling, moment.entry)[0].payload
+    assert isinstance(memory, MemorySummarised)
+    sample = Sample(memory.said, moment.material.frames, [], [], calls_of(caller))
+    return Result(paragraphs=plain(memory.said), sample=sample)
+
+
+def _scorecard(step: str, rows: Sequence[Row], name: str) -> dict[str, str]:
+    results = column(rows, name)
+    card = scorecard_rows(score([result.sample for result in results if result.sample]))
+    if step == "summary":
+        card = only(card, "Happenings", "Repeated", "Words", "Tokens", "Seconds", "Cost")
+    elif step == "reflect":
+        agreed = sum(
+            bool(row.results[name].shot) and row.results[name].shot == row.results[PUBLISHED].shot
+            for row in rows
+        )
+        card = {
+            "Different moods": str(len({result.title for result in results if not result.error})),
+            "Same photo as published": f"{agreed} of {len(rows)}",
+            **only(card, "Tokens", "Seconds", "Cost"),
+        }
+    return {"Failed": str(sum(bool(result.error) for result in results)), **card}

@@ -1,0 +1,166 @@
+"""Tries describing recorded frames with other prompts and models."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from functools import partial
+from pathlib import Path
+
+from engine.describing.describe import read_description, vision_request
+from engine.diary import Diary
+from engine.models.asking import ask
+from engine.models.recording import Caller
+from engine.scorecard import Sample, score, scorecard_rows
+from engine.telling import Telling, telling_in_files
+from engine.workbench.costs import Quote
+from engine.workbench.moments import Offer, day_bounds, distinct, spread
+from engine.workbench.photos import Shot, shot_of
+from engine.workbench.previews import Preview, turns_of
+from engine.workbench.results import Result, Row, Trial, column, only, plain
+from engine.workbench.running import Tick, calls_of, run_each
+from engine.workbench.sandbox import EXPERIMENT, experimenting, reading
+from engine.workbench.variants import Variant
+from events.claims import causes_of
+from events.errors import WatchbookError
+from events.journal import STORED, Frame, frames_described_by
+from events.payloads.calls import ModelCalled
+
+RECORDED = "Recorded"
+MOST_MODELS = 4
+_DESCRIBED = f"description_id AND NOT withdrawn AND {STORED}"
+
+
+@dataclass(frozen=True)
+class Specimen:
+    frame: Frame
+    label: str
+    shot: Shot
+
+
+def days_seen(folder: Path) -> tuple[date, date]:
+    with reading(folder) as diary:
+        ends = [
+            datetime.fromisoformat(row["time"]).astimezone(diary.zone).date()
+            for order in ("ASC", "DESC")
+            for row in diary.log.query(
+                f"SELECT time FROM frames WHERE {_DESCRIBED} ORDER BY time {order} LIMIT 1"
+            )
+        ]
+    if not ends:
+        raise WatchbookError("This diary has no described frames yet. Run: watchbook replay FOOTAGE")
+    return ends[0], ends[1]
+
+
+def vision_model(folder: Path) -> str:
+    with reading(folder) as diary:
+        return diary.settings.models.vision
+
+
+def offered_frames(folder: Path, until: date, days: int) -> list[Offer]:
+    with reading(folder) as diary:
+        found: list[Frame] = []
+        for latest in spread(day_bounds(diary, until)[1], days):
+            before = min([latest, *(frame.time - timedelta(microseconds=1) for frame in found[-1:])])
+            found += _frames(diary, "time <= ? ORDER BY time DESC LIMIT 1", before)
+        return [Offer(f.id, _boredom(diary, f), _label(diary, f), shot_of(diary, f)) for f in found]
+
+
+def load_frames(folder: Path, ids: Iterable[int]) -> list[Specimen]:
+    wanted = distinct(ids, "frames")
+    with reading(folder) as diary:
+        frames = _frames(diary, "id IN (SELECT value FROM json_each(?))", wanted)
+        if missing := set(wanted) - {frame.id for frame in frames}:
+            raise WatchbookError(f"There is no described frame {min(missing)} whose image is still stored.")
+        return [Specimen(f, f"{_label(diary, f)} · {_boredom(diary, f)}", shot_of(diary, f)) for f in frames]
+
+
+def by_model(prompts: Sequence[Variant], typed: str) -> list[Variant]:
+    """Each prompt with each of the models in a list."""
+    models = list(dict.fromkeys(filter(None, re.split(r"[\s,;]+", typed))))
+    if not 0 < len(models) <= MOST_MODELS:
+        raise WatchbookError(f"Name from 1 to {MOST_MODELS} models, with commas between them.")
+    return [
+        Variant(f"{prompt.name} · {model}", {**prompt.values, "models.vision": model})
+        for prompt in prompts
+        for model in models
+    ]
+
+
+def quote(folder: Path, specimens: Sequence[Specimen], variants: Sequence[Variant]) -> str:
+    with reading(folder) as diary:
+        today, total = telling_in_files(diary), Quote(diary)
+        for telling in (variant.applied_to(today) for variant in variants):
+            for each in specimens:
+                total.add_request(
+                    telling.settings.models.vision, vision_request(diary, telling, vars(each.frame))
+                )
+        return total.in_words()
+
+
+def preview(folder: Path, specimen: Specimen, variant: Variant) -> Preview:
+    with reading(folder) as diary:
+        request = vision_request(diary, variant.applied_to(telling_in_files(diary)), vars(specimen.frame))
+    return Preview(turns_of(request.messages, {}), "The photo goes with it, under the diary's masks.")
+
+
+def run_trial(
+    folder: Path, specimens: Sequence[Specimen], variants: Sequence[Variant], tick: Tick = object
+) -> Trial:
+    with experimenting(folder) as diary:
+        today = telling_in_files(diary)
+        tellings = {variant.name: variant.applied_to(today) for variant in variants}
+        frames = [each.frame for each in specimens]
+        rows = [Row(each.label, [each.shot], {RECORDED: _recorded(diary, each.frame)}) for each in specimens]
+        for name, telling in tellings.items():
+            model = telling.settings.models.vision
+            results = run_each(diary, [model], frames, partial(_described, diary, telling), tick)
+            for row, result in zip(rows, results, strict=True):
+                row.results[name] = result
+    return Trial(rows, {name: _scorecard(column(rows, name)) for name in [RECORDED, *tellings]})
+
+
+def _frames(diary: Diary, where: str, parameter: object) -> list[Frame]:
+    rows = diary.log.query(f"SELECT id, description_id FROM frames WHERE {_DESCRIBED} AND {where}", parameter)
+    return frames_described_by(diary.log, {row["id"]: row["description_id"] for row in rows})
+
+
+def _label(diary: Diary, frame: Frame) -> str:
+    local = frame.time.astimezone(diary.zone)
+    return f"{frame.id} · {local.day} {local:%b %H:%M}"
+
+
+def _boredom(diary: Diary, frame: Frame) -> str:
+    row = diary.log.one(
+        "SELECT similarity, band FROM scores WHERE frame = ? ORDER BY id DESC LIMIT 1", frame.id
+    )
+    return f"{row['band']}, {row['similarity']:.2f} alike" if row and row["band"] else "no boredom score"
+
+
+def _recorded(diary: Diary, frame: Frame) -> Result:
+    log = diary.log
+    calls = [
+        log.get(at, ModelCalled).payload for at in causes_of(log, [frame.description_id], "model.called")
+    ]
+    source = (
+        "corrected by you" if frame.corrected else calls[0].model if calls else "reused from an earlier frame"
+    )
+    return Result(
+        paragraphs=plain(frame.description), note=source, sample=Sample(frame.description, [], [], [], calls)
+    )
+
+
+def _described(diary: Diary, telling: Telling, frame: Frame) -> Result:
+    caller = Caller(diary, telling.settings.models.vision, "describe", EXPERIMENT)
+    text = ask(caller, vision_request(diary, telling, vars(frame)), read_description)
+    return Result(paragraphs=plain(text), sample=Sample(text, [], [], [], calls_of(caller)))
+
+
+def _scorecard(results: Sequence[Result]) -> dict[str, str]:
+    card = scorecard_rows(score([result.sample for result in results if result.sample]))
+    kept = only(card, "Similarity", "Words", "Tokens", "Seconds", "Cost")
+    rows = {
+        name.replace("an entry", "a frame").replace("entry", "description"): value
+        for name, value in kept.items()
+    }
+    return {"Failed": str(sum(bool(result.error) for result in results)), **rows}

@@ -1,0 +1,90 @@
+import marimo
+
+__generated_with = "0.26.1"
+app = marimo.App(width="medium", app_title="Watchbook: overview")
+
+with app.setup:
+    import marimo as mo
+
+    from engine.workbench import charts, figures, moments, page, travel
+    from engine.workbench.page import in_place, line
+    from engine.workbench.views import view
+
+
+@app.function
+def side_by_side(*pairs):
+    """Each pair is a chart's function and its table. One with nothing to show is left out."""
+    drawn = [mo.as_html(chart(table)) for chart, table in pairs if not table.is_empty()]
+    return view("charts", [each.text for each in drawn])
+
+
+@app.cell
+def _():
+    folder = page.diary_folder()
+    view("heading", "Overview", "What the camera saw, how the writer felt about it, and what it all cost.")
+    return (folder,)
+
+
+@app.cell
+def _(folder):
+    with in_place():
+        _names = travel.branches(folder)
+    branch = mo.ui.dropdown(_names, value=_names[0], label="Branch", allow_select_none=False)
+    period = mo.ui.dropdown(moments.PERIODS, value="30 days", label="for the", allow_select_none=False)
+    return branch, period
+
+
+@app.cell
+def _(branch, folder):
+    with in_place():
+        _first, _last = moments.days_told(folder, branch.value)
+    until = mo.ui.date(_first, _last, _last, label="up to")
+    return (until,)
+
+
+@app.cell
+def _(branch, folder, period, until):
+    with in_place():
+        tables = figures.overview(folder, branch.value, until.value, period.value)
+    mo.vstack([line(branch, period, until), view("tiles", tables.headline)])
+    return (tables,)
+
+
+@app.cell
+def _(tables):
+    mo.vstack(
+        [
+            view("section", "What it saw"),
+            side_by_side((charts.activity, tables.activity)),
+            side_by_side((charts.sightings, tables.sightings), (charts.boredom, tables.boredom)),
+        ]
+    )
+    return
+
+
+@app.cell
+def _(tables):
+    mo.vstack(
+        [
+            view("section", "How it wrote"),
+            side_by_side((charts.moods, tables.moods), (charts.repetition, tables.repetition)),
+        ]
+    )
+    return
+
+
+@app.cell
+def _(tables):
+    mo.vstack(
+        [
+            view("section", "What it took", "On every branch, experiments too."),
+            side_by_side((charts.spend, tables.spend), (charts.latency, tables.latency)),
+            side_by_side((charts.failures, tables.failures)),
+            view("reasons", tables.reasons.head(10).rows()),
+        ]
+    )
+    return
+
+
+if __name__ == "__main__":
+    app.run()

@@ -1,0 +1,168 @@
+import marimo
+
+__generated_with = "0.26.1"
+app = marimo.App(width="medium", app_title="Watchbook: vision")
+
+with app.setup:
+    import marimo as mo
+
+    from engine.workbench import adopting, moments, page, variants, vision
+    from engine.workbench.page import in_place, line, notice
+    from engine.workbench.views import view
+
+
+@app.cell
+def _():
+    folder = page.diary_folder()
+    get_adopted, set_adopted = mo.state("")
+    get_trial, set_trial = mo.state(None)
+    view(
+        "heading",
+        "Vision",
+        "Descriptions are the only evidence that an entry has. Try frames by prompts by models, and keep the best.",
+    )
+    return folder, get_adopted, get_trial, set_adopted, set_trial
+
+
+@app.cell
+def _(folder):
+    with in_place():
+        browse = page.browser(*vision.days_seen(folder))
+    also = mo.ui.text(label="and frames", placeholder="120, 415")
+    blind = mo.ui.switch(label="Pick winners blind: shuffled, with the names hidden")
+    _how = "Under each is its boredom score: how alike it is to recent frames from the same time of day."
+    mo.vstack([view("section", "Pick frames", _how), line(browse["days"], browse["until"], also)])
+    return also, blind, browse
+
+
+@app.cell
+def _(browse, folder):
+    with in_place():
+        offers = vision.offered_frames(folder, **browse.value)
+    boxes = page.tick_boxes(offers)
+    page.gallery(offers, boxes)
+    return boxes, offers
+
+
+@app.cell
+def _(also, boxes, folder, offers):
+    with in_place():
+        chosen = vision.load_frames(folder, [*page.ticked(offers, boxes), *moments.numbers_in(also.value)])
+    return (chosen,)
+
+
+@app.cell
+def _(folder):
+    with in_place():
+        start = variants.starting_values(folder, "describe")
+        models = mo.ui.text(vision.vision_model(folder), label="Models, with commas between", full_width=True)
+    forms = mo.ui.dictionary({_name: page.form_for(start) for _name in "ABC"})
+    mo.vstack(
+        [
+            view(
+                "section", "Edit", "Each prompt goes to each model. B and C take part once you change them."
+            ),
+            mo.ui.tabs({f"**Prompt {_name}**": page.form_layout(_form) for _name, _form in forms.items()}),
+            models,
+        ]
+    )
+    return forms, models, start
+
+
+@app.cell
+def _(chosen, folder, forms, models, start):
+    with in_place():
+        _prompts = variants.variants_in(forms.value, start)
+        tried = vision.by_model(_prompts, models.value)
+        _tabs = {
+            f"Prompt {_each.name}": view("prompt", vision.preview(folder, chosen[-1], _each))
+            for _each in _prompts
+        }
+    mo.vstack(
+        [
+            view("section", "The exact prompt", f"For frame {chosen[-1].label}"),
+            mo.ui.tabs(_tabs, value=list(_tabs)[-1]),
+        ]
+    )
+    return (tried,)
+
+
+@app.cell
+def _(chosen, folder, get_trial, tried):
+    get_trial()  # a trial makes its replies free
+    with in_place():
+        _cost = vision.quote(folder, chosen, tried)
+    run = mo.ui.run_button(label="Describe the frames", kind="success")
+    mo.vstack([view("section", "Compare"), line(run, view("aside", _cost))])
+    return (run,)
+
+
+@app.cell
+def _(blind):
+    blind
+    return
+
+
+@app.cell
+def _(chosen, folder, run, set_trial, tried):
+    mo.stop(not run.value)
+    with in_place(), mo.status.progress_bar(total=len(chosen) * len(tried), remove_on_exit=True) as _bar:
+        set_trial(vision.run_trial(folder, chosen, tried, _bar.update))
+    return
+
+
+@app.cell
+def _(blind, get_trial):
+    trial = get_trial()
+    mo.stop(trial is None)
+    picks = page.ballots(trial)
+    page.blind_layout(trial, picks) if blind.value else page.open_layout(trial)
+    return picks, trial
+
+
+@app.cell
+def _(blind, picks, trial):
+    mo.stop(not blind.value)
+    _wins = trial.wins(picks.value)
+    mo.stop(_wins is None, notice("Pick the best of each frame, and the names will be shown."))
+    mo.vstack([view("section", "Your picks"), view("tiles", _wins), view("scorecard", trial.scorecards)])
+    return
+
+
+@app.cell
+def _(tried):
+    winner = mo.ui.dropdown(
+        {_each.name: _each for _each in tried}, value=tried[0].name, label="Variant", allow_select_none=False
+    )
+    adopt = mo.ui.run_button(label="Adopt for the engine", kind="warn")
+    return adopt, winner
+
+
+@app.cell
+def _(adopt, folder, get_adopted, winner):
+    get_adopted()
+    with in_place():
+        _changes = adopting.would_change(folder, winner.value)
+    _how = "New frames will use it; `watchbook redescribe` redoes old ones. The prompts notebook has the history."
+    mo.vstack(
+        [
+            view("section", "Adopt", _how),
+            view("differences", _changes, "Nothing would change: this variant is what the engine uses."),
+            line(winner, adopt),
+        ]
+    )
+    return
+
+
+@app.cell
+def _(adopt, folder, set_adopted, winner):
+    mo.stop(not adopt.value)
+    with in_place():
+        _done = adopting.adopt(folder, winner.value)
+    set_adopted(_done)
+    notice(_done, "done")
+    return
+
+
+if __name__ == "__main__":
+    app.run()
