@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import NonNegativeInt, TypeAdapter, ValidationError
 
 from engine.live.settings import ScheduleSettings
+from engine.publishing.settings import DeploySettings
 from events.errors import WatchbookError
 
 _USUAL_TIMES = "9:00,16:20"
@@ -19,6 +20,10 @@ def _times(typed: str) -> object:
     return ScheduleSettings.model_validate({"times": typed}).times
 
 
+def _deploy(key: str) -> Callable[[str], object]:
+    return lambda typed: getattr(DeploySettings.model_validate({key: typed}), key)
+
+
 # Variable: (table, key, how its text is read).
 VARIABLES: dict[str, tuple[str, str, Callable[[str], object]]] = {
     "YOUTUBE_STREAM_URL": ("camera", "source", str),
@@ -29,6 +34,13 @@ VARIABLES: dict[str, tuple[str, str, Callable[[str], object]]] = {
     "USE_SCHEDULED_OBSERVATIONS": ("schedule", "windows", _yes_or_no),
     "MEMORY_RETENTION_DAYS": ("memory", "retention_days", _count),
     "MAX_MEMORY_ENTRIES": ("memory", "max_entries", _count),
+    "DEPLOY_ENABLED": ("deploy", "enabled", _yes_or_no),
+    "DEPLOY_DESTINATION": ("deploy", "destination", str),
+    "DEPLOY_METHOD": ("deploy", "method", _deploy("method")),
+    "DEPLOY_SSH_KEY": ("deploy", "ssh_key", str),
+    "DEPLOY_HOST_IP": ("deploy", "host_address", _deploy("host_address")),
+    "HUGO_SITE_PATH": ("hugo", "site", str),
+    "HUGO_BUILD_ON_UPDATE": ("hugo", "build", _yes_or_no),
 }
 
 

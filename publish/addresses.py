@@ -4,9 +4,16 @@ import re
 import unicodedata
 from datetime import date
 
+from events.log import Log
 from publish.output import key_of
 
 FRONT = "index.html"
+
+
+def diary_id(log: Log) -> str:
+    """The log's first event names the diary, whatever becomes of its title and address. Empty until then."""
+    first = log.one("SELECT digest FROM events WHERE position = 1")
+    return str(first["digest"]) if first else ""
 
 
 def entry_path(number: int, shelf: str = "") -> str:

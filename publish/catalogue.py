@@ -14,7 +14,7 @@ from events.errors import WatchbookError
 from events.journal import STANDING, entries
 from events.log import Log
 from events.projections.entries import ENTRIES
-from events.story import Story
+from events.story import Story, branch_names
 from publish.addresses import entry_path, shelf_of
 from publish.masthead import Masthead
 from publish.output import key_of
@@ -56,9 +56,11 @@ def code_version() -> str:
 class Catalogue:
     """The standing entries of the live branch and of each listed one, in time order."""
 
-    def __init__(self, db: sqlite3.Connection, story: Story, masthead: Masthead, others: list[str]) -> None:
+    def __init__(self, db: sqlite3.Connection, story: Story, masthead: Masthead) -> None:
         self._db, self._log, self._masthead = db, story.log, masthead
         self._body = lru_cache(maxsize=512)(self._read_body)
+        listed = set(masthead.branches) & set(branch_names(story.log)) - {story.branch}
+        others = sorted(listed, key=masthead.branches.index)
         db.executescript(_SCHEMA)
         with db:
             changes = db.total_changes
@@ -157,12 +159,12 @@ def _revisions_touched(log: Log, after: int) -> list[int]:
 
 
 @contextmanager
-def open_catalogue(path: Path, story: Story, masthead: Masthead, others: list[str]) -> Iterator[Catalogue]:
+def open_catalogue(path: Path, story: Story, masthead: Masthead) -> Iterator[Catalogue]:
     """A damaged file is deleted, and raises DamagedCatalogue: the next try starts afresh."""
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with closing(sqlite3.connect(path)) as db:
-            yield Catalogue(db, story, masthead, others)
+            yield Catalogue(db, story, masthead)
     except sqlite3.OperationalError as error:
         raise WatchbookError(f"The site could not be built: {error}. Check the disk.") from error
     except sqlite3.DatabaseError as error:

@@ -6,6 +6,7 @@ so that a file is made again only when what it is made from has changed.
 
 import hashlib
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
@@ -13,6 +14,7 @@ from typing import NamedTuple
 
 MANIFEST = ".watchbook-files"
 PENDING = ""  # the stamp of a file that may be missing, or of any version
+_UNUSABLE = re.compile(r"[\x00-\x1f\\]")
 
 
 class File(NamedTuple):
@@ -71,7 +73,7 @@ def sync(folder: Path, files: Iterable[File]) -> None:
         for file in added + changed:
             content = file.make()
             replace(folder / file.name, content)
-            stamps[file.name] = f"{'stand-in' if isinstance(content, StandIn) else file.key} {len(content)}"
+            stamps[file.name] = f"{file.key}{'?' * isinstance(content, StandIn)} {len(content)}"
             manifest.write(f"\n{file.name}\t{stamps[file.name]}")
     remove(folder, stale)
     replace(folder / MANIFEST, format_manifest(stamps))
@@ -100,7 +102,7 @@ def remove(folder: Path, names: Iterable[str]) -> None:
 
 def stays_inside(name: str) -> bool:
     """A manifest can be edited or damaged, so what it names is checked before it is removed."""
-    return name.isprintable() and "\\" not in name and not {"", ".", ".."} & set(name.split("/"))
+    return not _UNUSABLE.search(name) and not {"", ".", ".."} & set(name.split("/"))
 
 
 def _part(path: Path) -> Path:

@@ -33,9 +33,6 @@ def build_site(
 ) -> list[str]:
     """Returns the problems that it worked round. `cache` is a file that may be deleted at any time."""
     known = branch_names(story.log)
-    others = [
-        branch for branch in dict.fromkeys(masthead.branches) if branch in known and branch != story.branch
-    ]
     unknown = [
         f"[site] branches lists {branch!r}, which is no branch. Branches: {', '.join(known)}."
         for branch in masthead.branches
@@ -43,7 +40,7 @@ def build_site(
     ]
 
     def attempt() -> list[str]:
-        with open_catalogue(cache, story, masthead, others) as catalogue:
+        with open_catalogue(cache, story, masthead) as catalogue:
             return [*unknown, *_build(catalogue, story, masthead, folder, owners or OwnersWork(), next_due)]
 
     with suppress(DamagedCatalogue):

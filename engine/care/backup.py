@@ -15,7 +15,7 @@ from events.verify import find_faults
 
 MARK = "BACKUP.txt"
 _NOTE = "This is a Watchbook backup. To use it: watchbook restore THIS_FOLDER NEW_FOLDER\n"
-OWNERS_FOLDERS = (prompts.FOLDER, "notebooks")
+OWNERS_FOLDERS = (prompts.FOLDER, "notebooks", "pages", "templates")
 
 
 def back_up(log: Log, destination: Path) -> int:

@@ -39,6 +39,8 @@ def interview(folder: Path, env: Mapping[str, str], usual_place: Mapping[str, An
     _ask_camera(answers, folder, env)
     _ask_place(answers, usual_place)
     _ask_models(answers, env)
+    question = "Each entry's photo is public. May readers also see the other frames that it was written from?"
+    answers.tables["site"] = {"all_frames": click.confirm(question)}
     return answers
 
 

@@ -29,9 +29,9 @@ def read_owners_work(diary_folder: Path, zone: ZoneInfo) -> tuple[OwnersWork, li
             if not path.is_file():
                 continue
             if path.parent != theme:
-                if name.endswith((".md", ".markdown")) and (writing := _writing(path, zone)):
-                    if (other := writings.setdefault(writing.path, writing)) is not writing:
-                        raise WatchbookError(f"{path} would have the address of {other.source}. Rename it.")
+                writing = _writing(path, zone) if name.endswith((".md", ".markdown")) else None
+                if writing and (other := writings.setdefault(writing.path, writing)) is not writing:
+                    raise WatchbookError(f"{path} would have the address of {other.source}. Rename it.")
             elif name.endswith(_TEMPLATE_SUFFIXES):
                 templates[name] = read_text(path)
             elif _ASSET.fullmatch(name):

@@ -4,7 +4,7 @@ import uuid
 from collections import Counter
 from collections.abc import Iterator
 
-from publish.addresses import short_name
+from publish.addresses import diary_id, short_name
 from publish.edition import Edition, Page
 from publish.pages.tellings import teller_name
 
@@ -46,9 +46,7 @@ def search_pages(edition: Edition) -> Iterator[Page]:
 
 
 def feeds(edition: Edition) -> Iterator[Page]:
-    # The log's first event names the diary, whatever becomes of its title and address.
-    first = edition.story.log.one("SELECT digest FROM events WHERE position = 1")
-    diary = uuid.uuid5(uuid.NAMESPACE_URL, f"watchbook:{first['digest'] if first else ''}")
+    diary = uuid.uuid5(uuid.NAMESPACE_URL, f"watchbook:{diary_id(edition.story.log)}")
     latest = edition.stream[: -_IN_THE_FEED - 1 : -1]
     items = [
         (card, uuid.uuid5(diary, card.path).urn, edition.live.earlier(card, card.refers)) for card in latest

@@ -1,12 +1,12 @@
 import pytest
 
 from events.log import Log
-from tests.publish.yard import Yard
+from tests.publish.book import Book
 
 
 @pytest.fixture
-def yard(tmp_path):
-    (tmp_path / "yard").mkdir()
-    with Log(tmp_path / "yard") as log:
+def book(tmp_path):
+    (tmp_path / "book").mkdir()
+    with Log(tmp_path / "book") as log:
         log.db.execute("PRAGMA synchronous = OFF")
-        yield Yard(log)
+        yield Book(log)

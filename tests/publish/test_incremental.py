@@ -15,28 +15,28 @@ from events.payloads.seeing import FrameDescribed
 from events.payloads.telling import EntryHeld, EntryReflected
 from events.times import BEGINNING
 from publish import catalogue, output, rendering
-from tests.publish.yard import Yard, crawl, files_in
+from tests.publish.book import Book, crawl, files_in
 from tests.support.history import add_fork, hour
 
 SIGHTS = ["A white van stops.", "A grey cat sits.", "A hen limps.", "Nobody is there."]
 
 
-def changes(yard, dice):
+def changes(book, dice):
     """Every kind of thing that can happen to a diary, and bears on its site."""
-    hen = yard.add(SubjectAdded(name="Rusty", looks="brown", effective=BEGINNING)).position
-    yard.add(BudgetConfigured(weekly=10, currency="GBP", carry_over=True, week_starts=0, effective=BEGINNING))
+    hen = book.add(SubjectAdded(name="Rusty", looks="brown", effective=BEGINNING)).position
+    book.add(BudgetConfigured(weekly=10, currency="GBP", carry_over=True, week_starts=0, effective=BEGINNING))
     hours, told = dice.sample(range(0, 900, 9), 40), {}
 
     def write(at=None, **fields):
         at = hours.pop() if at is None else at
         text = f"A hen came. It was so in entry {dice.randint(1, len(told) + 1)}."
-        entry = yard.entry(at, text, seen=dice.sample(SIGHTS, 2), **fields)
+        entry = book.entry(at, text, seen=dice.sample(SIGHTS, 2), **fields)
         if not fields.keys() & {"kind", "branch"}:
             told[at] = entry
 
     for _ in range(4):
         write()
-    add_fork(yard.log, "other", "main", hour(450))
+    add_fork(book.log, "other", "main", hour(450))
 
     def entry():
         return told[dice.choice(list(told))]
@@ -46,19 +46,19 @@ def changes(yard, dice):
 
     def reflect():
         chosen = entry()
-        yard.add(EntryReflected(entry=chosen.position, mood="glad", photo=chosen.payload.frames[1].frame))
+        book.add(EntryReflected(entry=chosen.position, mood="glad", photo=chosen.payload.frames[1].frame))
 
     def prune_and_capture_again():
-        image = yard.image_of(frame())
-        yard.add(ImagesPruned(deleted=[image]))
-        yard.build()
-        yard.add(FrameCaptured(image=image, width=64, height=36, role="peak"))
+        image = book.image_of(frame())
+        book.add(ImagesPruned(deleted=[image]))
+        book.build()
+        book.add(FrameCaptured(image=image, width=64, height=36, role="peak"))
 
     def digest_and_redescribe():
         borrowed = frame().frame
-        yard.entry(hours.pop(), frames=[], photo=borrowed, trigger="digest")
-        yard.build()
-        yard.add(FrameDescribed(frame=borrowed, text="Described afresh.", model="lab:eyes"))
+        book.entry(hours.pop(), frames=[], photo=borrowed, trigger="digest")
+        book.build()
+        book.add(FrameDescribed(frame=borrowed, text="Described afresh.", model="lab:eyes"))
 
     return [
         write,
@@ -68,47 +68,47 @@ def changes(yard, dice):
         reflect,
         prune_and_capture_again,
         digest_and_redescribe,
-        lambda: yard.withdraw(entry()),
-        lambda: yard.add(FrameWithdrawn(frames=[frame().frame])),
-        lambda: yard.add(DescriptionCorrected(frames=[frame().frame], text="A red fox waits.")),
-        lambda: yard.add(ImagesPruned(deleted=[yard.image_of(frame())])),
-        lambda: yard.add(
+        lambda: book.withdraw(entry()),
+        lambda: book.add(FrameWithdrawn(frames=[frame().frame])),
+        lambda: book.add(DescriptionCorrected(frames=[frame().frame], text="A red fox waits.")),
+        lambda: book.add(ImagesPruned(deleted=[book.image_of(frame())])),
+        lambda: book.add(
             SubjectSighted(entry=entry().position, frame=frame().frame, subjects=[hen], sure=True)
         ),
-        lambda: yard.add(SightingCorrected(frame=frame().frame, subjects=[hen])),
-        lambda: yard.add(SubjectCorrected(subject=hen, name="Rust", effective=hour(1))),
-        lambda: yard.add(MoneyMoved(kind="purchase", amount=Decimal(3), item="straw", effective=hour(2))),
-        lambda: yard.choose(masks=[(0, 0, 0.3, 0.3)]),
-        lambda: yard.choose(all_frames=not yard.masthead.all_frames),
+        lambda: book.add(SightingCorrected(frame=frame().frame, subjects=[hen])),
+        lambda: book.add(SubjectCorrected(subject=hen, name="Rust", effective=hour(1))),
+        lambda: book.add(MoneyMoved(kind="purchase", amount=Decimal(3), item="straw", effective=hour(2))),
+        lambda: book.choose(masks=[(0, 0, 0.3, 0.3)]),
+        lambda: book.choose(all_frames=not book.masthead.all_frames),
     ]
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_an_incremental_build_gives_the_bytes_of_a_full_one(yard, seed):
+def test_an_incremental_build_gives_the_bytes_of_a_full_one(book, seed):
     dice = random.Random(seed)
-    yard.choose(subjects="hens", branches=["other", "main"], all_frames=not seed, url="https://example.org/")
-    steps = changes(yard, dice)
-    yard.build()
-    for step in [*dice.sample(steps, len(steps)), lambda: yard.add(BranchChosen(), branch="other")]:
+    book.choose(subjects="hens", branches=["other", "main"], all_frames=not seed, url="https://example.org/")
+    steps = changes(book, dice)
+    book.build()
+    for step in [*dice.sample(steps, len(steps)), lambda: book.add(BranchChosen(), branch="other")]:
         step()
-        yard.build()
-        assert files_in(yard.site) == yard.built_afresh(), step
-    crawl(yard.site)
+        book.build()
+        assert files_in(book.site) == book.built_afresh(), step
+    crawl(book.site)
 
 
-def test_a_new_entry_reads_one_record_and_makes_a_few_pages(yard, monkeypatch):
+def test_a_new_entry_reads_one_record_and_makes_a_few_pages(book, monkeypatch):
     for at in range(60):
-        yard.entry(at * 6)
-    yard.build()
+        book.entry(at * 6)
+    book.build()
     read, made, record_of, render = [], [], catalogue.record_of, rendering._render
     monkeypatch.setattr(
         catalogue, "record_of", lambda s, e, **k: read.append(e.number) or record_of(s, e, **k)
     )
     monkeypatch.setattr(rendering, "_render", lambda e, page: made.append(page.path) or render(e, page))
-    yard.build()
+    book.build()
     assert read == made == []
-    yard.entry(355, "As in entry 3.")
-    yard.build()
+    book.entry(355, "As in entry 3.")
+    book.build()
     assert read == [61]
     assert {path for path in made if path.startswith(("entries", "days", "page"))} == {
         *("entries/3/index.html", "entries/60/index.html", "entries/61/index.html"),
@@ -120,12 +120,12 @@ class Killed(BaseException):
     pass
 
 
-def test_a_build_stopped_at_any_file_leaves_a_whole_site_and_the_next_finishes(yard, monkeypatch):
-    first, replace = yard.entry(0), output.replace
-    yard.entry(30, "As in entry 1.")
-    yard.build()
-    yard.withdraw(first)
-    yard.entry(60, "As in entry 2.")
+def test_a_build_stopped_at_any_file_leaves_a_whole_site_and_the_next_finishes(book, monkeypatch):
+    first, replace = book.entry(0), output.replace
+    book.entry(30, "As in entry 1.")
+    book.build()
+    book.withdraw(first)
+    book.entry(60, "As in entry 2.")
     allowed = []
 
     def replace_one_and_die(path, content):
@@ -139,38 +139,38 @@ def test_a_build_stopped_at_any_file_leaves_a_whole_site_and_the_next_finishes(y
     while True:
         allowed.append(1)
         try:
-            yard.build()
+            book.build()
             break
         except Killed:
             stops += 1
-            crawl(yard.site)
+            crawl(book.site)
     monkeypatch.undo()
-    assert stops > 10 and files_in(yard.site) == yard.built_afresh()
+    assert stops > 10 and files_in(book.site) == book.built_afresh()
 
 
-def test_lost_and_cut_files_and_a_damaged_cache_are_mended(yard):
-    yard.entry(0)
-    yard.build()
-    whole, cache = files_in(yard.site), yard.log.folder / "cache/site.db"
-    next(yard.site.glob("photos/*")).unlink()
-    (yard.site / "entries/1/index.html").write_text("")
+def test_lost_and_cut_files_and_a_damaged_cache_are_mended(book):
+    book.entry(0)
+    book.build()
+    whole, cache = files_in(book.site), book.log.folder / "cache/site.db"
+    next(book.site.glob("photos/*")).unlink()
+    (book.site / "entries/1/index.html").write_text("")
     cache.write_bytes(b"no database" * 100)
-    yard.build()
-    assert files_in(yard.site) == whole
+    book.build()
+    assert files_in(book.site) == whole
     with sqlite3.connect(cache) as db:
         db.execute("DELETE FROM bodies")
-    (yard.site / "index.html").unlink()
-    yard.build()
-    assert files_in(yard.site) == whole
+    (book.site / "index.html").unlink()
+    book.build()
+    assert files_in(book.site) == whole
 
 
-def test_a_cache_of_another_log_is_not_believed(yard, tmp_path):
-    yard.entry(0, "The first log.")
-    yard.build()
+def test_a_cache_of_another_log_is_not_believed(book, tmp_path):
+    book.entry(0, "The first log.")
+    book.build()
     (tmp_path / "restored").mkdir()
-    (yard.log.folder / "cache").rename(tmp_path / "restored/cache")
+    (book.log.folder / "cache").rename(tmp_path / "restored/cache")
     with Log(tmp_path / "restored") as log:
-        other = Yard(log)
+        other = Book(log)
         other.entry(0, "The second log.")
         other.build()
         assert "second log" in other.everything() and "first log" not in other.everything()

@@ -44,7 +44,7 @@ def jpeg_of(seed, size=(64, 36), *, noisy=False):
     return jpeg.getvalue()
 
 
-class Yard:
+class Book:
     def __init__(self, log):
         self.log, self.site, self.owners = log, log.folder / "site", None
         self.masthead = Masthead("Yard", "A small yard.", "en-GB", ZoneInfo("Europe/London"))

@@ -1,0 +1,1 @@
+"""Sends a built site to a folder or a host."""
