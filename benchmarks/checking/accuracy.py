@@ -12,6 +12,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from benchmarks.checking.corpus import cases
+from engine.checking.chat_judge import ChatJudge
 from engine.checking.check import check
 from engine.checking.editing import edit
 from engine.checking.judges import open_judge
@@ -30,13 +31,15 @@ def share(outcomes):
 
 
 def planted_verdicts(case, diary, telling, checker):
-    """One at a time, so that none is read as following from another. A failed checker leaves the rules."""
+    """One at a time, so that none follows from another; but together for a chat model, which is slow."""
     judge = None if checker == "off" else open_judge(Caller(diary, checker, "check"), telling)
-    for each in case.planted:
+    sentences = [each.sentence for each in case.planted]
+    for batch in [sentences] if isinstance(judge, ChatJudge) else [[sentence] for sentence in sentences]:
         try:
-            yield from check([each.sentence], case.evidence, judge)
-        except ModelError:
-            yield from check([each.sentence], case.evidence, None)
+            yield from check(batch, case.evidence, judge)
+        except ModelError as error:
+            print(f"{case.name}: only the rules judged the planted sentences. {error}")
+            yield from check(batch, case.evidence, None)
 
 
 def report_sentences(judged):

@@ -21,12 +21,12 @@ _GUESS = re.compile(
     r"|(?:hop|wish|imagin|suppos|suspect|guess|dream|pretend|want|long|wait|search|hunt)(?:e|es|s|ed|ing)? "
     r"(?:for|to|of|that)|i (?:hope|wish|imagine|suppose|suspect|guess|think|bet|expect|fear|doubt|like to"
     r"|admire|envy|love|prefer)d?"
-    r"|in search of|wonder(?:s|ed|ing)? (?:what|who|about)|remind(?:s|ed|ing)? me of|think(?:ing)? (?:of|about))\b",
+    r"|in search of|wonder(?:s|ed|ing)? (?:what|about)|reminder that|remind(?:s|ed|ing)? me of|think(?:ing)? (?:of|about))\b",
     re.IGNORECASE,
 )
 # And what follows these, to the next comma.
 _LIKENESS = re.compile(
-    r"\b(?:(?<!i )like|as \w+ as|(?<!dressed )(?<!disguised )(?<!dressed up )as an?"
+    r"\b(?:(?<!i )(?<!shaped )(?<!dressed )like|as \w+ as|(?<!dressed )(?<!disguised )(?<!dressed up )as an?"
     r"|resembl\w+|reminiscent of|akin to|unlike any\w*|than"
     r"|(?:reminder|testament|symbol|promise|metaphor|tribute|sense|feeling|kind|sort)s? (?:of|to|that|for))\b",
     re.IGNORECASE,
@@ -35,13 +35,16 @@ _DENIAL = re.compile(
     r"\b(?:no|not|never|nor|neither|without|devoid|nobody|nothing|cannot)\b|n't\b", re.IGNORECASE
 )
 _FILLER = re.compile(
-    r"(?:n't|not) help but|\bi (?:hear|heard|read|overheard) that\b|not (?:only|just)|no doubt", re.IGNORECASE
+    r"\b(?:ma[dk]es? me|i) (?:smile|laugh|grin|sigh)d?\b"
+    r"|\b(?:catch(?:es|ing)?|caught) (?:the light|my \w+)|\blight catch(?:es|ing)\b|\bgreeted by\b"
+    r"|(?:n't|not) help but|\bi (?:hear|heard|read|overheard) that\b|not (?:only|just)|no doubt",
+    re.IGNORECASE,
 )
 _TAKES_FOR_GRANTED = re.compile(
-    r"\b(?:why|(?:wonder\w*|know|ask\w*|tell|understand) (?:how|where|when))\b", re.IGNORECASE
+    r"\b(?:why|(?:wonder\w*|know|ask\w*|tell|understand) (?:how|where|when|who))\b", re.IGNORECASE
 )
 _DEFINITE = re.compile(
-    r"\b(?:the|that|those|this|these|his|her|their|its|(?!it's|he's|she's|that's|there's|what's)\w{1,20}'s)"
+    r"\b(?:the|that|those|this|these|his|her|their|its|(?<!\ba )(?!it's|he's|she's|that's|there's|what's)\w{1,20}'s)"
     r"(?=((?: [\w'-]+){1,3}))",
     re.IGNORECASE,
 )
@@ -54,13 +57,21 @@ _BORROWED = re.compile(
     r"(?: now| just| only| still)? an?(?: [\w-]+,?){1,2}",
     re.IGNORECASE,
 )
+# A saying is about no particular thing: "Every party has its critic", "A tuba is mostly plumbing".
+_SAYING = re.compile(
+    r"(?:every|any|some|most|all) (?!of |the )\w+ (?:is|are|has|have)\b(?! \w+(?:ing|ed)\b)"
+    r"|an? (?:\w+ ){1,2}is (?:an?|mostly|only|just|never|always|the)\b",
+    re.IGNORECASE,
+)
+_AS_IF = re.compile(r"\bas (?:if|though)\b", re.IGNORECASE)
 _LISTED_ITEM = 4  # words
 _QUESTION = re.compile(r"\?\W{0,3}$")
 
 
 @dataclass(frozen=True)
 class Clause:
-    stated: str  # the clause, less its guesses, likenesses and denials
+    asserted: str  # the clause, less its guesses
+    stated: str  # and less its likenesses and denials
     granted: tuple[tuple[str, ...], ...]  # the words after each "the" or "her" in a guess or denial
     borrowed: frozenset[str]  # words placed as metaphors are: "a blanket of snow", "the yard is a stage"
     denies: bool
@@ -69,14 +80,20 @@ class Clause:
 def clauses_of(sentence: str) -> list[Clause]:
     sentence = " ".join(sentence.replace("’", "'").split())
     texts = [text for piece in _CLAUSE_END.split(sentence) if words(text := piece.strip(" ,"))]
-    return [_clause(text) for text in texts]
+    clauses, is_open = [], False
+    for text in texts:
+        # A guess runs on through "and a headache first".
+        is_open = is_open and len(text.split()) <= _LISTED_ITEM and text.lower().startswith(("a ", "an "))
+        clauses.append(_clause(text, is_open))
+        is_open = bool(_GUESS.search(text))
+    return clauses
 
 
-def _clause(text: str) -> Clause:
+def _clause(text: str, is_open: bool) -> Clause:
     plain = _FILLER.sub("", text)
     guess = _GUESS.search(plain)
     start = guess.start() if guess else len(plain)
-    if _QUESTION.search(plain) and not _TAKES_FOR_GRANTED.search(plain):
+    if is_open or _SAYING.match(plain) or (_QUESTION.search(plain) and not _TAKES_FOR_GRANTED.search(plain)):
         start = 0
     phrases: list[str] = []
     denied: list[str] = []
@@ -89,11 +106,11 @@ def _clause(text: str) -> Clause:
             denied.append(phrase[denial.end() :])
             phrase = phrase[: denial.start()]
         phrases.append(phrase.strip())
-    granted = tuple(
-        tuple(words(after))
-        for after in _DEFINITE.findall(_CONJUNCTION.sub("", ", ".join([*denied, plain[start:]])))
-    )
+    is_fancy = _SAYING.match(plain) or _AS_IF.search(plain, max(0, start - 3), start + 9)
+    unstated = _CONJUNCTION.sub("", ", ".join([*denied, "" if is_fancy else plain[start:]]))
+    granted = tuple(tuple(words(after)) for after in _DEFINITE.findall(unstated))
     return Clause(
+        plain[:start],
         ", ".join(filter(None, phrases)),
         granted,
         frozenset(words(" ".join(_BORROWED.findall(plain)))),

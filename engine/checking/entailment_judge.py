@@ -17,6 +17,7 @@ Scorer = Callable[[Sequence[tuple[str, str]]], list[tuple[float, float]]]
 
 _ENTAILED = 0.5
 _PLAUSIBLE = 0.1
+_CONCEIVABLE = 0.01
 _CONTRADICTED = 0.7
 _WORDS_NAMED = 3
 _QUOTED = 140  # characters
@@ -72,6 +73,10 @@ def _fault(claim: Claim, entailed: float, contradicted: float) -> str:
         return f'the notes say "{shorten(claim.pair[0], _QUOTED)}"'
     if claim.concrete and claim.doubtful and entailed < _PLAUSIBLE:
         return _not_in_the_notes(claim.doubtful)
+    # The weather goes with any frame, but two frames' words make a new event.
+    occasions = {passage.source for passage in claim.passages if passage.source.kind != "context"}
+    if claim.concrete and claim.pair and entailed < _CONCEIVABLE and len(occasions) > 1:
+        return "the notes have these things, but not together"
     return ""
 
 

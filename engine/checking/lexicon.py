@@ -39,11 +39,17 @@ def is_concrete(group: str | None) -> bool:
 def vouched_by(text: str) -> frozenset[str]:
     """The stems of the text's words, of other words for the same, and of broader ones."""
     found = set(map(stem, words(text)))
+    # A doorstep is a step.
+    found |= {stem(word[at:]) for word in words(text) for at in range(4, 9) if _is_two_things(word, at)}
     found = found.union(*(group for group in _same() if group & found))
     # A robin is a bird, and a bird has a beak.
     while broader := {wide for wide, narrow in _broader().items() if narrow & found} - found:
         found = found.union(broader, *(group for group in _same() if group & broader))
     return frozenset(found)
+
+
+def _is_two_things(word: str, at: int) -> bool:
+    return len(word) - at >= 4 and word[:at] in _groups()[0] and word[at:] in _groups()[0]
 
 
 def _stems(text: str) -> frozenset[str]:

@@ -8,13 +8,13 @@ from functools import lru_cache
 from engine.checking.clauses import affirmed
 from engine.checking.lexicon import stem, vouched_by
 from engine.checking.scope import Scope
-from engine.checking.verdicts import Source
+from engine.checking.verdicts import Evidence, Source
 from engine.sentences import shorten, split_sentences, words
 
 _MOST_PASSAGES = 3
 _LONGEST = 400  # characters
 _LEANS_BACK = re.compile(r"(?:He|She|They|It|His|Her|Their|Its|One|The other|Many|Both)\b")
-_ROSTER_LINE = re.compile(r"- ([A-Z][\w' -]{0,40}): (?:an? |the )?([^,.;]+)")
+_ROSTER_LINE = re.compile(r"^- ([A-Z][\w' -]{0,40}): (?:an? |the )?([^,.;\n]+)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,12 @@ class Passage:
     text: str
     own: frozenset[str]  # the stems of its words
     vouches: frozenset[str]  # and of their likes
-    subject: tuple[str, str] | None  # the name and looks, in a line of a keeper's roster
+
+
+def roster_in(evidence: Evidence) -> dict[str, str]:
+    """The looks of each subject that a keeper has named."""
+    context = [source.text for source in evidence.sources if source.kind == "context"]
+    return {name: looks for text in context for name, looks in _ROSTER_LINE.findall(text)}
 
 
 def passages_in(scope: Scope) -> list[Passage]:
@@ -43,9 +48,7 @@ def _passages(source: Source, text: str) -> list[Passage]:
     for text in texts:
         said = " ".join(map(affirmed, split_sentences(text)))
         own = frozenset(map(stem, words(text)))
-        listed = _ROSTER_LINE.match(text) if source.kind == "context" else None
-        subject = (listed[1], listed[2]) if listed else None
-        passages.append(Passage(source, shorten(text, _LONGEST), own, vouched_by(said), subject))
+        passages.append(Passage(source, shorten(text, _LONGEST), own, vouched_by(said)))
     return passages
 
 

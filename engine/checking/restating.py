@@ -23,10 +23,12 @@ _FRAMING = re.compile(
     re.IGNORECASE,
 )
 _DANGLING = re.compile(r"(?: (?:that|which|who|where|and|do|does|did|could|is|are|was|were|had|has)){1,3}$")
+_AT_ME = re.compile(r"\bat me\b")
 _PRONOUN = re.compile(r"(?:he|she|they)\b", re.IGNORECASE)
 _MANNER = re.compile(r"...(?:ly|ous|ful|ive|ic|al|less|ish|ness|ity|ier|iest|ment|ance|ence|ism)$")
 _SUN = re.compile(
-    r"\bthe sun (?:had |has |will )?(?:(?P<up>rose|rise[ns]?|c[ao]me up)|sets?|went down)\b", re.IGNORECASE
+    r"\bthe (?:morning |evening )?sun,? (?:which |had |has |will )?(?:(?P<up>rose|rise[ns]?|c[ao]me up)|sets?|went down)\b",
+    re.IGNORECASE,
 )
 _PLACED = re.compile(r"(?:\b(?:back )?(?:in|from|at|by|around|about) ){0,2}\0,?", re.IGNORECASE)
 
@@ -63,6 +65,7 @@ def plainly(stated: str, tells: Callable[[str], bool], roster: Mapping[str, str]
     if phrases[0] not in kept and _PRONOUN.match(phrases[0]):
         kept.insert(0, phrases[0])
     text = ", ".join(filter(None, kept))
+    text = _AT_ME.sub("at the camera", text)
     text = " ".join(word for word in text.split() if not word.endswith("ly") or group_of(word) == "beings")
     for name, looks in roster.items():
         text = re.sub(rf"\b{re.escape(name)}\b", f"the {looks}".replace("\\", ""), text)

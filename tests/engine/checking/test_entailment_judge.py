@@ -48,6 +48,7 @@ def judged(*sentences, model=None, evidence=MORNING):
         ("Patience is a kind of furniture.", "musing", set()),
         ("Perhaps a dog will come.", "musing", set()),
         ("There were no dogs, horses or goats.", "musing", set()),
+        ("Every horse has its fly.", "musing", set()),
         ("Is there a horse somewhere?", "musing", set()),
     ],
 )
@@ -61,6 +62,7 @@ def test_reports_have_their_sources_and_musings_need_none(sentence, kind, source
     [
         ("The man had a dog.", "dog"),
         ("The man had a wheelbarrow.", "wheelbarrow"),
+        ("There was a shed.", "shed"),
         ("The van was blue.", "blue"),
         ("The cat purred.", "purred"),
         ("The man is called Gerald.", "gerald"),
@@ -94,6 +96,17 @@ def test_the_model_passes_a_paraphrase_and_fails_a_wrong_actor():
     crates, sleeper = judged("Then I saw the man carried crates.", "The man slept on the wall.", model=model)
     assert crates.kind == "seen" and judged("The man carried crates.")[0].kind == "unsupported"
     assert sleeper.kind == "unsupported" and "A ginger cat is asleep" in sleeper.fault
+
+
+def test_words_from_two_frames_need_the_models_word_that_they_belong_together():
+    sentence = "The cat was in the van."
+    assert judged(sentence)[0].fault == "the notes have these things, but not together"
+    assert judged(sentence, model=Model(entails=[sentence]))[0].kind == "seen"
+
+
+def test_the_model_cannot_vouch_for_a_guess_that_it_was_not_shown():
+    model = Model(entails=["The cat slept."])
+    assert judged("The cat slept, perhaps tired of the dog.", model=model)[0].fault.endswith('"dog"')
 
 
 def test_a_subject_is_put_to_the_model_by_its_looks():
