@@ -1,6 +1,6 @@
 """How many invented sentences a checker catches, how many others it flags, and what is left after the cut.
 
-python -m benchmarks.checking.accuracy [--checker MODEL|off] [--part tuning] [--errors] [NAME...]
+python -m benchmarks.checking.accuracy [--checker MODEL|off] [--part PART] [--errors] [NAME...]
 """
 
 import argparse
@@ -89,7 +89,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="only these briefings")
     parser.add_argument("--checker", default=catalogue()["checking"]["entailment"])
-    parser.add_argument("--part", choices=["tuning", "held out"], default="held out")
+    parser.add_argument("--part", choices=["tuning", "held out", "fresh"], default="fresh")
     parser.add_argument("--errors", action="store_true", help="list the misses and false alarms")
     arguments = parser.parse_args()
     chosen = [case for case in cases(arguments.part) if case.name in arguments.names or not arguments.names]

@@ -42,4 +42,6 @@ def cases(part):
             for source in draft["sources"]
         )
         evidence = Evidence(datetime.fromisoformat(draft["moment"]), sources)
-        yield Case(name, draft["title"], text, evidence, natural, [Labelled(*row) for row in planted[name]])
+        yield Case(
+            name, draft["title"], text, evidence, natural, [Labelled(*row) for row in planted.get(name, [])]
+        )

@@ -21,7 +21,8 @@ _GUESS = re.compile(
     r"|(?:hop|wish|imagin|suppos|suspect|guess|dream|pretend|want|long|wait|search|hunt)(?:e|es|s|ed|ing)? "
     r"(?:for|to|of|that)|i (?:hope|wish|imagine|suppose|suspect|guess|think|bet|expect|fear|doubt|like to"
     r"|admire|envy|love|prefer)d?"
-    r"|in search of|wonder(?:s|ed|ing)? (?:what|about)|reminder that|remind(?:s|ed|ing)? me of|think(?:ing)? (?:of|about))\b",
+    r"|in search of|wonder(?:s|ed|ing)? (?:what|about)|reminder that"
+    r"|remind(?:s|ed|ing)? me of|think(?:ing)? (?:of|about))\b",
     re.IGNORECASE,
 )
 # And what follows these, to the next comma.

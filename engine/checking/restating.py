@@ -27,7 +27,8 @@ _AT_ME = re.compile(r"\bat me\b")
 _PRONOUN = re.compile(r"(?:he|she|they)\b", re.IGNORECASE)
 _MANNER = re.compile(r"...(?:ly|ous|ful|ive|ic|al|less|ish|ness|ity|ier|iest|ment|ance|ence|ism)$")
 _SUN = re.compile(
-    r"\bthe (?:morning |evening )?sun,? (?:which |had |has |will )?(?:(?P<up>rose|rise[ns]?|c[ao]me up)|sets?|went down)\b",
+    r"\bthe (?:morning |evening )?sun,? (?:which |had |has |will )?"
+    r"(?:(?P<up>rose|rise[ns]?|c[ao]me up)|sets?|went down)\b",
     re.IGNORECASE,
 )
 _PLACED = re.compile(r"(?:\b(?:back )?(?:in|from|at|by|around|about) ){0,2}\0,?", re.IGNORECASE)
