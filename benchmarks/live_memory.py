@@ -3,7 +3,7 @@
     python -m benchmarks.live_memory CLIP.mp4
 
 The clip plays round and round through mediamtx, and the models are scripted, behind the real OpenAI SDK. Memory is
-the proportional set size of the engine and its children together. The baseline only imports the libraries.
+the resident size of the engine and its children, added up, so shared pages count twice. The baseline only imports the libraries.
 """
 
 import statistics
@@ -28,7 +28,7 @@ def megabytes(pid):
     total = 0
     for process in [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]:
         with suppress(psutil.Error):
-            total += process.memory_full_info().pss
+            total += process.memory_info().rss
     return total / 1e6
 
 
@@ -42,6 +42,7 @@ def watch(lab):
     try:
         for cycle in range(1, CYCLES + 1):
             while len(lab.events("cycle.ended")) < cycle:
+                assert engine.poll() is None, "the engine stopped"
                 for _ in range(10):
                     peak = max(peak, megabytes(engine.pid))
                     time.sleep(0.1)

@@ -2,7 +2,8 @@
 
     python -m benchmarks.year [--days 365]
 
-The engine is a process of its own. It watches a snapshot camera, and calls scripted models, over loopback HTTP.
+The engine is a process of its own, and runs its errands itself, so that any leak adds up.
+ It watches a snapshot camera, and calls scripted models, over loopback HTTP.
 Its slots are 1:30 and 2:30 in Chicago, the two hours that a change of the clocks repeats and skips.
 """
 
@@ -48,7 +49,7 @@ def watch(folder, clock, days, samples):
 
     diary = Diary.open(folder, clock=now)
     diary.report = Silent()
-    engine, process = Engine(diary), psutil.Process()
+    engine, process = Engine(diary, lambda errand: errand.run(diary)), psutil.Process()
     while (share := clock.value / (days * 86400)) < 1:
         # No file may grow, which is how a full disk looks to a process.
         resource.setrlimit(resource.RLIMIT_FSIZE, (0 if within(DISK_FULL, share) else -1, -1))

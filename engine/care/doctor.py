@@ -10,7 +10,7 @@ from typing import Literal
 from PIL import Image, ImageDraw
 
 from engine.camera import open_camera
-from engine.care.alerts import notify
+from engine.care.notifying import notify
 from engine.checking.check import check
 from engine.checking.judges import open_judge
 from engine.checking.verdicts import Evidence, Source

@@ -40,7 +40,13 @@ def command(force: bool, reuse: bool, dry_run: bool, folder: Path, as_json: bool
             cycle = served["id"]
         else:
             try:
-                cycle = run_cycle(diary, watch, "request" if force else "timer", reuse=reuse)
+                cycle = run_cycle(
+                    diary,
+                    watch.arrivals(up_to_now=True),
+                    watch.grab,
+                    "request" if force else "timer",
+                    reuse=reuse,
+                )
             finally:
                 watch.stop()
         outcome = outcome_of(diary.log, cycle)

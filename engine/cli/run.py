@@ -14,6 +14,7 @@ from engine.live.outcome import outcome_of
 from engine.live.reloading import open_live
 from engine.live.requests import sole_engine
 from engine.live.schedule import next_due, slots_after
+from engine.live.worker import Worker
 
 _STEP_SECONDS = 0.5
 _SLOTS_SHOWN = 10
@@ -29,7 +30,8 @@ def command(dry_run: bool, folder: Path) -> None:
             for slot in islice(slots_after(diary.now(), diary.settings), _SLOTS_SHOWN):
                 click.echo(slot.astimezone(diary.zone).isoformat(timespec="seconds"))
             return
-        engine = Engine(diary, on_cycle=partial(_report, diary))
+        worker = Worker(diary)
+        engine = Engine(diary, worker.perform, on_cycle=partial(_report, diary))
         kind = engine.watch.camera().kind
         # Stopping anywhere is safe, as every step can be run again.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -44,6 +46,7 @@ def command(dry_run: bool, folder: Path) -> None:
             except KeyboardInterrupt:
                 diary.report.note("Stopped. Nothing is lost: `watchbook run` carries on.")
             finally:
+                worker.stop()
                 engine.watch.stop()
 
 

@@ -6,15 +6,13 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from engine.camera import CameraError, Gap, Shot
+from engine.camera import CameraError, Shot
 from engine.capture.ingest import ingest, record_scan
 from engine.diary import Diary
 from engine.executors.local import LocalExecutor
 from engine.keyframes.errors import BadFootage
 from engine.keyframes.scanning import scan_still
-from events.event import NewEvent
 from events.media import image_hash
-from events.payloads.calls import StepFailed
 from events.times import stamp
 
 REUSABLE_FOR = timedelta(minutes=30)
@@ -58,12 +56,12 @@ def _record(diary: Diary, shot: Shot) -> int:
     return int(frame["id"])
 
 
-def take_footage(diary: Diary, files: Iterable[Path]) -> int:
+def take_footage(diary: Diary, files: Iterable[Path]) -> None:
     """Scans in this process, one file at a time, which is what a small computer has memory for."""
     settings = diary.settings
     if not (present := [path for path in files if path.exists()]):
-        return 0
-    return ingest(
+        return
+    ingest(
         diary.log,
         present,
         zone=diary.zone,
@@ -72,14 +70,4 @@ def take_footage(diary: Diary, files: Iterable[Path]) -> int:
         masks=settings.privacy.masks,
         executor=LocalExecutor(1),
         report=diary.report,
-    ).new
-
-
-def record_gaps(diary: Diary, gaps: Iterable[Gap]) -> None:
-    for gap in gaps:
-        until = f" It was back at {gap.end.astimezone(diary.zone):%Y-%m-%d %H:%M:%S}." if gap.end else ""
-        reason = diary.redact(f"The recording broke off. {gap.reason}{until}")
-        key = f"gap:{stamp(gap.start)}:{bool(gap.end)}"
-        if not diary.log.find(key):
-            diary.log.append(NewEvent(StepFailed(step="record", job="record", reason=reason), gap.start, key))
-            diary.report.warn(reason)
+    )

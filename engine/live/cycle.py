@@ -1,28 +1,29 @@
 """One whole cycle: capture, write, publish, tidy and alert. A part that fails stops none of the others."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 
+from engine.camera import Shot
 from engine.care.alerts import send_alerts
 from engine.care.lookout import look_out
 from engine.diary import Diary
 from engine.live.backlog import tell_backlog, waiting_intervals
-from engine.live.capturing import capture
+from engine.live.capturing import capture, take_footage
 from engine.live.extras import write_extras
-from engine.live.opening import Trigger, begin_cycle
+from engine.live.opening import begin_cycle
 from engine.live.quota import keep_quota
 from engine.live.reloading import current_telling, last_good_telling, reload, report_broken_edit
 from engine.live.schedule import next_slot
-from engine.live.watching import Watch
 from engine.narration import Narration
 from engine.prompts import PromptError
 from engine.publishing import deploy_site, publish_site
 from engine.telling import Telling
 from events.errors import WatchbookError
 from events.event import NewEvent
-from events.payloads.live import CycleEnded
+from events.payloads.live import CycleEnded, Trigger
 
 
 @dataclass
@@ -38,16 +39,16 @@ class _Failures:
             self.reasons.append(self.diary.redact(str(error)))
 
 
-def run_cycle(diary: Diary, watch: Watch, trigger: Trigger, *, reuse: bool = False) -> int:
+def run_cycle(
+    diary: Diary, files: Sequence[Path], grab: Callable[[], Shot], trigger: Trigger, *, reuse: bool = False
+) -> int:
     """Returns the cycle's id. Raises only if the log cannot be written."""
     failures = _Failures(diary)
     with diary.sole_run():
         for problem in reload(diary):
             report_broken_edit(diary, problem)
-        with failures.noted():
-            watch.gather(up_to_now=True)
-        seen = capture(diary, watch.grab, reuse=reuse)
-        cycle = begin_cycle(diary, trigger, seen, has_footage=watch.took_footage())
+        scan_arrivals(diary, files)
+        cycle = begin_cycle(diary, trigger, capture(diary, grab, reuse=reuse))
         with failures.noted():
             failures.reasons += _write(diary, cycle.occurred_at)
         for step in (publish_site, deploy_site, keep_quota):
@@ -57,6 +58,14 @@ def run_cycle(diary: Diary, watch: Watch, trigger: Trigger, *, reuse: bool = Fal
         diary.log.append(NewEvent(ended, diary.now(), causes=[cycle.position]))
         send_alerts(diary)
     return cycle.position
+
+
+def scan_arrivals(diary: Diary, files: Sequence[Path]) -> None:
+    if files:
+        try:
+            take_footage(diary, files)
+        finally:
+            keep_quota(diary)  # which may be what lets the next try succeed
 
 
 def _write(diary: Diary, began: datetime) -> list[str]:

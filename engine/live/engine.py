@@ -1,42 +1,32 @@
 """Runs cycles on the schedule, and on request, for as long as it is left to."""
 
-import ctypes
-import gc
-import platform
-import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from engine.care.alerts import alert_unrecorded
+from engine.camera import CameraError
+from engine.care.notifying import alert_unrecorded
 from engine.diary import Diary
-from engine.live.cycle import run_cycle
-from engine.live.opening import Trigger
 from engine.live.reloading import reload
 from engine.live.requests import Requests
 from engine.live.schedule import next_due
 from engine.live.watching import Watch
-from events.errors import WatchbookError
+from engine.live.worker import Errand, WorkerDied, fault_of
+from events.payloads.live import Trigger
 
 _PAUSE_AFTER_A_FAULT = timedelta(minutes=5)
 _EDITS_NOTICED_IN = timedelta(minutes=1)
 
 
-def _hand_back_memory() -> None:
-    """glibc keeps what decoding has freed, which a small computer could use between cycles."""
-    gc.collect()
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
-
-
 @dataclass
 class Engine:
     diary: Diary
+    perform: Callable[[Errand], int | None]
     on_cycle: Callable[[int], None] = lambda _: None
     _due: datetime | None = field(default=None, init=False)
     _planned_at: datetime | None = field(default=None, init=False)
     _paused_until: datetime | None = field(default=None, init=False)
-    _last_fault: str = field(default="", init=False)
+    _has_alerted: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
         self.watch = Watch(self.diary, records=True)
@@ -51,9 +41,8 @@ class Engine:
             with self.requests.served() as is_requested:
                 if is_requested or self._is_due(now):
                     self._cycle("request" if is_requested else "timer")
-                    _hand_back_memory()
-                elif self.watch.gather():
-                    _hand_back_memory()
+                elif files := self.watch.arrivals():
+                    self._send(Errand(files))
         except Exception as error:  # a full disk, or a fault of ours: neither may end years of watching
             self._survive(error)
 
@@ -66,14 +55,30 @@ class Engine:
 
     def _cycle(self, trigger: Trigger) -> None:
         self._planned_at = None
-        self.on_cycle(run_cycle(self.diary, self.watch, trigger))
-        self._last_fault = ""
+        reload(self.diary)
+        files = self.watch.arrivals(up_to_now=True)
+        try:
+            errand = Errand(files, trigger, self.watch.grab())
+        except CameraError as error:
+            errand = Errand(files, trigger, (str(error), error.kind))
+        if cycle := self._send(errand):
+            self.on_cycle(cycle)
+        self._has_alerted = False
+
+    def _send(self, errand: Errand) -> int | None:
+        """After a full disk the files are offered again. After a crash, which one may have caused, not."""
+        try:
+            cycle = self.perform(errand)
+        except WorkerDied:
+            self.watch.forget_arrivals()
+            raise
+        self.watch.forget_arrivals()
+        return cycle
 
     def _survive(self, error: Exception) -> None:
-        is_known = isinstance(error, WatchbookError | OSError)
-        fault = self.diary.redact(str(error) if is_known else "".join(traceback.format_exception(error)))
+        fault = self.diary.redact(fault_of(error))
         self._paused_until = self.diary.now() + _PAUSE_AFTER_A_FAULT
         self.diary.report.warn(f"{fault}\nTrying again in five minutes.")
-        if not self._last_fault:
-            alert_unrecorded(self.diary, fault.strip().splitlines()[-1] if fault.strip() else repr(error))
-        self._last_fault = fault or "unknown"
+        if not self._has_alerted:
+            self._has_alerted = True
+            alert_unrecorded(self.diary, fault.splitlines()[-1])

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 from datetime import datetime, timedelta
-from typing import Literal
 
 from engine.context.sky import is_daylight
 from engine.diary import Diary
@@ -11,14 +10,13 @@ from engine.live.capturing import Capture
 from engine.live.schedule import last_cycle, slots_after
 from engine.writing.blocks import Interval, blocks_touching
 from events.event import Event, NewEvent
-from events.payloads.live import CycleBegan, Span
+from events.payloads.live import CycleBegan, Span, Trigger
 
-Trigger = Literal["timer", "request"]
 _LONGEST = timedelta(days=1)
 _TICK = timedelta(microseconds=1)
 
 
-def begin_cycle(diary: Diary, trigger: Trigger, seen: Capture, *, has_footage: bool) -> Event[CycleBegan]:
+def begin_cycle(diary: Diary, trigger: Trigger, seen: Capture) -> Event[CycleBegan]:
     log, now = diary.log, diary.now() + _TICK
     with log.transaction():
         last = last_cycle(log, now)
@@ -36,6 +34,7 @@ def begin_cycle(diary: Diary, trigger: Trigger, seen: Capture, *, has_footage: b
             for home in sorted(homes)
             if choose_frames(log, home.start, home.end, diary.settings.keyframes)
         ]
+        has_footage = last and log.one("SELECT 1 FROM footage WHERE id > ?", last["id"])
         watched = _watched(diary, current) if last and (seen.frame or has_footage) else 0
         began = CycleBegan(
             trigger=trigger, since=current.start, intervals=waiting, watched=watched, **asdict(seen)

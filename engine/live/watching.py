@@ -1,15 +1,18 @@
 """The diary's camera, and the footage that it gathers between cycles."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from engine.camera import Camera, CameraError, Feed, Shot, open_camera
+from engine.camera import Camera, CameraError, Feed, Gap, Shot, open_camera
 from engine.camera.clip_files import finished_clips
 from engine.context.sky import is_daylight
 from engine.diary import Diary
-from engine.live.capturing import record_gaps, take_footage
-from engine.live.quota import RECORDINGS, has_room, keep_quota
+from engine.live.quota import RECORDINGS, has_room
+from events.event import NewEvent
+from events.payloads.calls import StepFailed
+from events.times import stamp
 
 
 class Watch:
@@ -21,32 +24,22 @@ class Watch:
         self._opened_with: object = None
         self._feed: Feed | None = None
         self._unscanned: list[Path] = []
-        self._has_footage = False
 
     def grab(self) -> Shot:
         return (self._feed or self.camera()).grab()
 
-    def gather(self, *, up_to_now: bool = False) -> bool:
-        """Scans each clip that has closed. False if there was none."""
+    def arrivals(self, *, up_to_now: bool = False) -> list[Path]:
+        """The files that have closed, until they are forgotten."""
         self._follow_settings()
         if self._feed:
             if up_to_now:
                 self._feed.cut()
             self._unscanned += self._feed.take()
-            record_gaps(self._diary, self._feed.gaps())
-        if not self._unscanned:
-            return False
-        try:
-            self._has_footage |= bool(take_footage(self._diary, self._unscanned))
-            self._unscanned = []  # only now, so that a full disk loses no clip
-        finally:
-            keep_quota(self._diary)
-        return True
+            _record_gaps(self._diary, self._feed.gaps())
+        return list(dict.fromkeys(self._unscanned))
 
-    def took_footage(self) -> bool:
-        """Since this was last asked."""
-        answer, self._has_footage = self._has_footage, False
-        return answer
+    def forget_arrivals(self) -> None:
+        self._unscanned = []
 
     def stop(self) -> None:
         if self._feed:
@@ -77,3 +70,13 @@ class Watch:
 
 def is_recording_time(diary: Diary, moment: datetime) -> bool:
     return diary.settings.camera.record == "always" or is_daylight(moment, diary.settings.place)
+
+
+def _record_gaps(diary: Diary, gaps: Iterable[Gap]) -> None:
+    for gap in gaps:
+        until = f" It was back at {gap.end.astimezone(diary.zone):%Y-%m-%d %H:%M:%S}." if gap.end else ""
+        reason = diary.redact(f"The recording broke off. {gap.reason}{until}")
+        key = f"gap:{stamp(gap.start)}:{bool(gap.end)}"
+        if not diary.log.find(key):
+            diary.log.append(NewEvent(StepFailed(step="record", job="record", reason=reason), gap.start, key))
+            diary.report.warn(reason)

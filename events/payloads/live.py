@@ -4,6 +4,7 @@ from typing import Literal
 
 from events.payload import Moment, Payload, Record, Text
 
+Trigger = Literal["timer", "request"]
 Outcome = Literal[
     "told",  # written, or held
     "brief",  # quiet, and told in a few words
@@ -21,7 +22,7 @@ class Span(Record):
 class CycleBegan(Payload, type="cycle.began"):
     """The camera was looked through, and these intervals now wait to be told."""
 
-    trigger: Literal["timer", "request"]
+    trigger: Trigger
     since: Moment
     intervals: list[Span]
     frame: int | None = None

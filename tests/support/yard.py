@@ -96,7 +96,8 @@ class Yard:
 
     def start(self, *, over_http=False):
         if not self.engine:
-            self.engine = Engine(self.lab.open(clock=lambda: self.now))
+            diary = self.lab.open(clock=lambda: self.now)
+            self.engine = Engine(diary, lambda errand: errand.run(diary))
             if not over_http:
                 self.engine.watch.grab = self.grab
         return self.engine

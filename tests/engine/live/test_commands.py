@@ -5,8 +5,12 @@ import os
 import pty
 import signal
 import subprocess
+import sys
 import time
 
+from engine.live.engine import Engine
+from engine.live.reloading import open_live
+from engine.live.worker import Errand, Worker
 from tests.support.lab import WATCHBOOK
 
 
@@ -92,3 +96,17 @@ def test_init_on_a_terminal_asks_shows_a_frame_and_keeps_the_password_out_of_the
     assert (
         json.loads(yard.lab.run("observe", "--dry-run", "--json", "--diary", folder).stdout)["width"] == 160
     )
+
+
+def test_a_worker_that_dies_does_not_end_the_watch_and_the_waiting_engine_loads_no_decoder(yard, server):
+    with open_live(yard.lab.folder) as diary:
+        worker = Worker(diary)
+        engine = Engine(diary, worker.perform)
+        server.on_call = lambda _: worker._process.kill()
+        engine.step()
+        assert "crashed" in yard.alerts[0]
+        server.on_call = lambda _: None
+        worker.perform(Errand([], "timer"))
+    assert len(yard.lab.entries()) == 1
+    script = "import sys, engine.cli.run; print(*{'av', 'cv2', 'openai'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script]).split() == []

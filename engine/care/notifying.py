@@ -1,0 +1,43 @@
+"""Sends one message to the owner, through Apprise."""
+
+import logging
+import re
+from contextlib import suppress
+
+from engine.diary import Diary
+from engine.sentences import shorten
+from events.errors import WatchbookError
+
+_LONGEST = 1000
+
+
+def alert_unrecorded(diary: Diary, fault: str) -> None:
+    """For when the log itself cannot be written."""
+    with suppress(WatchbookError):
+        if diary.settings.alerts.urls:
+            notify(diary, f"The engine cannot carry on, and will keep trying. {fault}")
+
+
+def notify(diary: Diary, message: str) -> list[str]:
+    """Returns what failed, and raises if all did. Addresses hold tokens, so they are named by number."""
+    import apprise  # it loads a hundred services
+
+    logging.getLogger("apprise").disabled = True
+    failures = []
+    for number, url in enumerate(diary.settings.alerts.urls, 1):
+        service = apprise.Apprise(asset=apprise.AppriseAsset(async_mode=False))
+        if missing := [name for name in re.findall(r"\$\{(\w+)\}", url) if name not in diary.env]:
+            failures.append(f"Alert address {number} needs {missing[0]}. Set it in .env.")
+        elif not service.add(re.sub(r"\$\{(\w+)\}", lambda name: diary.env[name[1]], url.strip())):
+            failures.append(
+                f"Alert address {number} is not one that Apprise knows. Check `urls` under [alerts]."
+            )
+        elif not service.notify(
+            shorten(message, _LONGEST), diary.settings.site.title, body_format=apprise.NotifyFormat.TEXT
+        ):
+            failures.append(
+                f"Alert address {number} did not take the message. Check its token and the network."
+            )
+    if len(failures) == len(diary.settings.alerts.urls):
+        raise WatchbookError(" ".join(failures))
+    return failures
