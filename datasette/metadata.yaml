@@ -1,5 +1,6 @@
 title: Watchbook
 # `searched_by` names the column that holds the position of the event whose text is searched.
+# A `tallied` facet is for a column that never changes, in a table whose `sort_desc` is a position.
 databases:
   diary:
     description: Everything that this diary saw, asked and wrote. The front page explains the tables.
@@ -8,7 +9,7 @@ databases:
         description: The log. A position leads to the whole event, with its causes and effects.
         sort_desc: position
         searched_by: position
-        facets: [type]
+        facets: [tallied: type]
       events_with_text:
         description: The log with each payload's text in place, for export and SQL.
         sort_desc: position
@@ -25,7 +26,7 @@ databases:
         description: Each sentence of each entry, with the checker's verdict and its sources.
         sort_desc: id
         searched_by: id
-        facets: [kind]
+        facets: [tallied: kind]
       held:
         description: Entries that failed their check or wait for approval. A removed row was settled.
         sort_desc: position
@@ -45,16 +46,16 @@ databases:
         description: Every keyframe. Only the chosen ones are described and told. Search reads their descriptions.
         sort_desc: id
         searched_by: description_id
-        facets: [role]
+        facets: [tallied: role]
       descriptions:
         description: What the vision model said of each frame.
         sort_desc: id
         searched_by: id
-        facets: [model]
+        facets: [tallied: model]
       scores:
         description: "Boredom: how like each frame is to recent ones from the same time of day."
         sort_desc: id
-        facets: [band]
+        facets: [tallied: band]
       contexts:
         description: The date, sky, weather and news that each entry was given, and its random seed.
         sort_desc: id
@@ -96,7 +97,7 @@ databases:
         description: Each call to a model, with its tokens, seconds and US dollars. Search reads prompts and replies.
         sort_desc: id
         searched_by: id
-        facets: [purpose, model]
+        facets: [tallied: purpose, tallied: model]
       failures:
         description: Each job that was not done, and why.
         sort_desc: id
@@ -163,16 +164,17 @@ databases:
             select id from frames where time = s.value ->> 'seen' and description_id and not withdrawn)
           where trim(:subject) = '' or s.value ->> 'name' = trim(:subject) collate nocase
           union all
-          select * from (
-            select f.time, f.image, coalesce(c.text, d.text), f.id
-            from frames f join descriptions d on d.id = f.description_id left join corrections c on c.id = f.id
+          select f.time, f.image, coalesce(c.text, d.text), f.id from (
+            select f.time, f.image, f.id, f.description_id from frames f
             where not f.withdrawn and f.id in (
-              with found as materialized (select value from json_each(matching(:subject)))
-              select frame from descriptions
-              where id in found and frame not in (select id from corrections)
-                and id = (select description_id from frames where id = frame)
-              union select id from corrections where position in found)
-            order by f.time desc limit 10)
+              select frame from json_each(matching(:subject, 'frame.described')) j
+              cross join descriptions d on d.id = j.value
+              where frame not in (select id from corrections)
+                and d.id = (select description_id from frames where id = frame)
+              union all select id from corrections
+              where position in (select value from json_each(matching(:subject, 'description.corrected'))))
+            order by f.time desc limit 10) f
+          join descriptions d on d.id = f.description_id left join corrections c on c.id = f.id
           order by 1 desc
       cost_by_model:
         title: What did each model cost?

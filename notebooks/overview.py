@@ -77,7 +77,11 @@ def _(tables):
 def _(tables):
     mo.vstack(
         [
-            view("section", "What it took", "On every branch, experiments too."),
+            view(
+                "section",
+                "What it took",
+                f"Calls made from {tables.working_days}, on every branch and in experiments.",
+            ),
             side_by_side((charts.spend, tables.spend), (charts.latency, tables.latency)),
             side_by_side((charts.failures, tables.failures)),
             view("reasons", tables.reasons.head(10).rows()),

@@ -145,7 +145,9 @@ def _(blind, picks, trial):
 
 @app.cell
 def _(tried):
-    winner = mo.ui.radio({f"Variant {_each.name}": _each for _each in tried}, value="Variant A", inline=True)
+    winner = mo.ui.radio(
+        {f"Variant {_each.name}": _each for _each in tried}, value=f"Variant {tried[-1].name}", inline=True
+    )
     adopt = mo.ui.run_button(label="Adopt for the engine", kind="warn")
     return adopt, winner
 

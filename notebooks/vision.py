@@ -80,7 +80,7 @@ def _(chosen, folder, forms, models, start):
         }
     mo.vstack(
         [
-            view("section", "The exact prompt", f"For frame {chosen[-1].label}"),
+            view("section", "The exact prompt", chosen[-1].label),
             mo.ui.tabs(_tabs, value=list(_tabs)[-1]),
         ]
     )
@@ -132,7 +132,7 @@ def _(blind, picks, trial):
 @app.cell
 def _(tried):
     winner = mo.ui.dropdown(
-        {_each.name: _each for _each in tried}, value=tried[0].name, label="Variant", allow_select_none=False
+        {_each.name: _each for _each in tried}, value=tried[-1].name, label="Variant", allow_select_none=False
     )
     adopt = mo.ui.run_button(label="Adopt for the engine", kind="warn")
     return adopt, winner
@@ -143,7 +143,7 @@ def _(adopt, folder, get_adopted, winner):
     get_adopted()
     with in_place():
         _changes = adopting.would_change(folder, winner.value)
-    _how = "New frames will use it; `watchbook redescribe` redoes old ones. The prompts notebook has the history."
+    _how = "New frames will use it; “watchbook redescribe” redoes old ones. The prompts notebook has the history."
     mo.vstack(
         [
             view("section", "Adopt", _how),

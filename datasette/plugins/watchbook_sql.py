@@ -46,7 +46,7 @@ def prepare_connection(conn: Any, database: str, datasette: Any) -> None:
 
     conn.create_function("local_day", 1, local_day, deterministic=True)
     conn.create_function("day_start", 2, day_start, deterministic=True)
-    conn.create_function("matching", 1, lambda query: log_search.matching(diary.folder, str(query or "")))
+    conn.create_function("matching", -1, lambda *given: log_search.matching(diary.folder, *map(str, given)))
     conn.create_function("roster", 0, partial(_roster, datasette))
 
 

@@ -19,7 +19,12 @@ _BELOW = alt.Legend(orient="bottom", title=None, columns=5)
 def _day() -> alt.X:
     # Days are local dates, which Vega reads as UTC midnights.
     axis = alt.Axis(
-        format="%-d %b", formatType="utc", labelAngle=0, labelOverlap=True, labelSeparation=8, ticks=False
+        labelExpr="utcFormat(datum.value, '%-d %b')",
+        labelAngle=0,
+        labelOverlap=True,
+        labelSeparation=8,
+        ticks=False,
+        labelPadding=6,
     )
     return alt.X("utcyearmonthdate(day):O", title=None, axis=axis)
 

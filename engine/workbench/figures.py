@@ -25,6 +25,7 @@ _MOODS_NAMED = 8
 @dataclass(frozen=True)
 class Overview:
     headline: dict[str, str]
+    working_days: str  # the period of spend, latency and failures
     activity: pl.DataFrame
     sightings: pl.DataFrame
     moods: pl.DataFrame
@@ -64,6 +65,7 @@ def overview(folder: Path, branch: str, until: date, days: int) -> Overview:
             "spent": dollars(calls["dollars"].sum()),
             "failures": f"{len(failed):,}",
         },
+        working_days=f"{working.first} to {working.last}",
         activity=period.counted(peaks.with_columns(hour=pl.col("time").dt.hour()), "hour", "peaks"),
         sightings=period.counted(seen, "subject", "sightings"),
         moods=period.counted(told.drop_nulls("mood").with_columns(mood), "mood", "entries"),

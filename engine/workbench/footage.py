@@ -55,7 +55,7 @@ class Scored:
         return {
             "regions of activity": str(len(self.regions)),
             "peaks to describe": str(sum(each.role == "peak" for each in self.picks)),
-            "keyframes in all": str(len(self.picks)),
+            "keyframes in all": str(len({each.time for each in self.picks})),
             "of the clip is active": f"{active / max(self.duration, 0.001):.0%}",
         }
 

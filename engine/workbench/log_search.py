@@ -12,10 +12,11 @@ from events.log import Log
 _PAGE = 5000
 _LONGEST_QUERY = 500
 _SCHEMA = f"""
-    CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(text, content='', columnsize=0, tokenize="{TOKENIZER}");
+    CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(
+        text, type, content='', columnsize=0, tokenize="{TOKENIZER}");
     CREATE TABLE IF NOT EXISTS marks (position INTEGER PRIMARY KEY, digest TEXT)"""
 # The texts of clips and frames are mostly tiny pictures.
-_TEXTS = """SELECT position, (
+_TEXTS = """SELECT position, type, (
                 SELECT group_concat(body, char(10)) FROM json_tree(payload) part
                 JOIN texts ON hash = part.value WHERE part.key = '$text') AS text
             FROM events WHERE position > ? AND position <= ?
@@ -34,16 +35,21 @@ def catch_up(folder: Path) -> None:
             _index(path, log)
 
 
-def matching(folder: Path, query: str) -> str:
+def matching(folder: Path, query: str, type: str = "") -> str:
     """A JSON list of the positions of the events that have all the words, and each "quoted phrase"."""
     pieces = query[:_LONGEST_QUERY].replace("\0", " ").translate(str.maketrans("“”", '""')).split('"')
     phrases = [*(word for piece in pieces[::2] for word in piece.split()), *pieces[1::2]]
     if not phrases or not _path(folder).exists():
         return "[]"
     with closing(sqlite3.connect(_path(folder), timeout=60)) as cache:
-        expression = " ".join(f'"{spaced(phrase)}"' for phrase in phrases)
+        expression = "text: (" + " ".join(f'"{spaced(phrase)}"' for phrase in phrases) + ")"
+        expression += f' AND type: "{_token(type)}"' if type else ""
         found = cache.execute("SELECT json_group_array(rowid) FROM words WHERE words MATCH ?", [expression])
         return str(found.fetchone()[0])
+
+
+def _token(type: str) -> str:
+    return "".join(filter(str.isalpha, type))
 
 
 def _path(folder: Path) -> Path:
@@ -62,8 +68,11 @@ def _index(path: Path, log: Log) -> None:
         head = log.head()
         for start in range(done, head, _PAGE):
             end = min(head, start + _PAGE)
-            rows = [(row["position"], spaced(row["text"] or "")) for row in log.query(_TEXTS, start, end)]
+            rows = [
+                (row["position"], spaced(row["text"] or ""), _token(row["type"]))
+                for row in log.query(_TEXTS, start, end)
+            ]
             with cache:
-                cache.executemany("INSERT INTO words (rowid, text) VALUES (?, ?)", rows)
+                cache.executemany("INSERT INTO words (rowid, text, type) VALUES (?, ?, ?)", rows)
                 cache.execute("DELETE FROM marks")
                 cache.execute("INSERT INTO marks VALUES (?, ?)", [end, digest_at(end)])

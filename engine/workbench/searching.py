@@ -20,6 +20,7 @@ from engine.telling import telling_of
 from engine.workbench.moments import day_bounds
 from engine.workbench.photos import Shot, shot_of
 from engine.workbench.sandbox import reading
+from events.errors import WatchbookError
 from events.journal import frames_of
 from events.story import Story
 from events.threads import Thread, threads
@@ -86,7 +87,7 @@ class _Watched(Recall):
 
     def by_meaning(self, query: str) -> list[Memory]:
         reach = self._reach()
-        for probe in self._probes([query], reach) if reach else []:
+        for probe in self._probes([query], reach) if reach and query.strip() else []:
 
             def nearest(index: Index, probe: Probe = probe) -> list[Hit]:
                 return self._noted(index, rank(index, [], probe, list(reach))[:FOUND], reach)
@@ -118,13 +119,17 @@ def search_cost(folder: Path) -> str:
     with reading(folder) as diary:
         model = diary.settings.models.embedding
     if model == OFF:
-        return "No model is called. To search by meaning too, set `embedding` under [models]."
+        return "No model is called. To search by meaning too, name an embedding model under [models]."
     return f"{model} embeds the query, and any entry that is not embedded yet."
 
 
 def search(folder: Path, branch: str, until: date, query: str) -> Search:
     """As the writer would have searched at the end of that day."""
     query = query[:LONGEST_QUERY]
+    period = period_in(query, until)
+    topic = period.rest if period else query
+    if not query.strip():
+        raise WatchbookError("Type something to search for.")
     with reading(folder) as diary:
         diary.report = warnings = _Warnings()
         story = Story(diary.log, branch, day_bounds(diary, until)[1])
@@ -134,20 +139,17 @@ def search(folder: Path, branch: str, until: date, query: str) -> Search:
         if diary.settings.models.embedding != OFF:
             by_meaning = "How close a passage's vector is to the query's, less a discount for routine."
             methods += [
-                Method("Meaning", by_meaning, recall.explained(recall.by_meaning(query))),
+                Method("Meaning", by_meaning, recall.explained(recall.by_meaning(topic))),
                 Method("Both", "What the writer gets.", recall.explained(recall.query(query, FOUND))),
             ]
-        latest = recall.sightings(query, FOUND)
+        latest = recall.sightings(topic, FOUND)
         how = (
             "Plain matches, newest first."
             if latest.firm
             else "Nothing plainly has this. The nearest, newest first."
         )
         methods.append(Method("Last seen", how, recall.explained(latest.memories)))
-    period = period_in(query, until)
-    terms = [
-        (_readable(term.exact), _readable(term.alike)) for term in terms_of(period.rest if period else query)
-    ]
+    terms = [(_readable(term.exact), _readable(term.alike)) for term in terms_of(topic)]
     return Search(terms, f"{period.first} to {period.last}" if period else "", methods, warnings.given)
 
 

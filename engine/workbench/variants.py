@@ -1,6 +1,6 @@
 """A variant is what one of a notebook's forms holds: some templates and settings, to lay over a telling."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from difflib import unified_diff
 from pathlib import Path
@@ -109,8 +109,8 @@ def differences(before: Telling, after: Telling) -> list[Difference]:
 def _changed_lines(key: str, old: Any, new: Any) -> list[str]:
     if not is_template(key):
         return [f"-{old}", f"+{new}"]
-    lines: Iterable[str] = list(unified_diff(old.split("\n"), new.split("\n"), n=1, lineterm=""))[3:]
-    return [" …" if line.startswith("@@") else line for line in lines]
+    lines = list(unified_diff(old.splitlines(), new.splitlines(), n=1, lineterm=""))[3:]
+    return [" …" if line.startswith("@@") else line for line in lines] or [" (only its last line break)"]
 
 
 def _values_of(telling: Telling) -> dict[str, Any]:

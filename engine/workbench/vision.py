@@ -72,7 +72,10 @@ def load_frames(folder: Path, ids: Iterable[int]) -> list[Specimen]:
         frames = _frames(diary, "id IN (SELECT value FROM json_each(?))", wanted)
         if missing := set(wanted) - {frame.id for frame in frames}:
             raise WatchbookError(f"There is no described frame {min(missing)} whose image is still stored.")
-        return [Specimen(f, f"{_label(diary, f)} · {_boredom(diary, f)}", shot_of(diary, f)) for f in frames]
+        return [
+            Specimen(f, f"Frame {f.id} · {_label(diary, f)} · {_boredom(diary, f)}", shot_of(diary, f))
+            for f in frames
+        ]
 
 
 def by_model(prompts: Sequence[Variant], typed: str) -> list[Variant]:
@@ -127,7 +130,7 @@ def _frames(diary: Diary, where: str, parameter: object) -> list[Frame]:
 
 def _label(diary: Diary, frame: Frame) -> str:
     local = frame.time.astimezone(diary.zone)
-    return f"{frame.id} · {local.day} {local:%b %H:%M}"
+    return f"{local.day} {local:%b %H:%M:%S}"
 
 
 def _boredom(diary: Diary, frame: Frame) -> str:

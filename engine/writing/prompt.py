@@ -14,7 +14,7 @@ from engine.models.asking import request_tokens
 from engine.models.interface import Abilities, Message, Request
 from engine.telling import Telling
 from engine.variety.habits import Habits
-from engine.writing.briefing import Briefing, brief, interest
+from engine.writing.briefing import Briefing, Scene, brief, interest
 from engine.writing.directions import draw_for, habits_before, suggested_search
 from engine.writing.material import DIGEST, NEWS, QUIET, Material, weeks_entries
 from events.journal import Entry, entries
@@ -101,7 +101,8 @@ def assemble(
 
     # The rest is for tool results, or for the faults of a first draft.
     room = int(abilities.context_tokens * share * (0.75 if uses_tools else 0.9))
-    while memories and request_tokens(request_for(Briefing([], 0))) > room * 0.7:
+    bare = Briefing([Scene(1, [""], "", frame) for frame in material.frames[:1]], 0)  # for scenes[0]
+    while memories and request_tokens(request_for(bare)) > room * 0.7:
         memories.pop(0)  # today's briefing matters more than the past
     briefing = brief(
         material.frames,

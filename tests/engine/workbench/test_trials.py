@@ -1,0 +1,219 @@
+import re
+from collections import Counter
+
+import pytest
+
+from engine.workbench import vision
+from engine.workbench.moments import days_told, load_moments, numbers_in, offered_moments
+from engine.workbench.previews import preview
+from engine.workbench.results import PUBLISHED
+from engine.workbench.trials import quote, run_trial
+from engine.workbench.variants import Variant, starting_values, variants_in
+from events.errors import WatchbookError
+from tests.support.checking import draft, with_checker
+from tests.support.model_server import refusal, tool_call
+
+DAYS = ("2025-06-14T09:00", "2025-06-15T09:00", "2025-06-16T09:00")
+DRY = Variant("B", {"write.j2": "Be dry about {{ briefing.scenes[0].description }}"})
+PRICED = {"lab": {"prices": {"pen": {"input": 1000, "output": 1000}}}}
+
+
+def event_types(lab):
+    with lab.open(read_only=True) as diary:
+        return Counter(event.payload.type for event in diary.log.read())
+
+
+def unchanged(lab, step):
+    return Variant("A", starting_values(lab.folder, step))
+
+
+def sent(call):
+    return [message["content"] for message in call.body["messages"]]
+
+
+@pytest.mark.parametrize("setup", ["tools", "small, with no tools", "keeper"])
+def test_an_unchanged_template_gives_the_prompt_that_was_sent_and_costs_nothing(lab, server, setup):
+    provider = {"tools": False, "context_tokens": 4096} if "small" in setup else {}
+    lab.configure(providers={"lab": provider}, preset="coop" if setup == "keeper" else "window")
+    lab.tell(*DAYS)
+    lab.run("note", "Left since.")
+    lab.tell("2025-06-14T09:30")  # revises an entry that the third was told of
+    chosen, calls = load_moments(lab.folder, [3]), len(server.calls)
+    for step in ("write", "reflect", "summary"):
+        engines, same = sent(server.of(step)[2]), unchanged(lab, step)
+        if step == "reflect":  # the back end adds the schema, for a server that would hide it from the model
+            engines = [engines[0].rpartition("\n\n")[0]]
+        for variant in (None, same):
+            assert [turn.text for turn in preview(lab.folder, step, chosen[0], variant).turns] == engines
+        assert quote(lab.folder, step, chosen, [same]).startswith("Free")
+        (row,) = run_trial(lab.folder, step, chosen, [same]).rows
+        published, again = row.results[PUBLISHED], row.results["A"]
+        assert [turn.text for turn in again.sent.turns] == engines and len(server.calls) == calls
+        assert (again.title, again.text, again.shot) == (published.title, published.text, published.shot)
+
+
+def test_the_prompt_is_cut_into_its_parts(coop):
+    coop.cycle(DAYS[0], "A brown hen pecks.")
+    coop.lab.run("note", "The gate is mended.")
+    coop.cycle(DAYS[1], "A black hen drinks.")
+    shown = preview(coop.lab.folder, "write", load_moments(coop.lab.folder, [2])[0], None)
+    parts = {text: part for turn in shown.turns for part, text in turn.spans}
+    assert (parts["A black hen drinks."], parts["The gate is mended."]) == ("descriptions", "notes")
+    assert {part for text, part in parts.items() if "A brown hen pecks." in text} == {"memories"}
+    assert {part for text, part in parts.items() if "Rusty" in text} == {"state"}
+    assert set(shown.tokens) == {
+        "system",
+        "template",
+        "context",
+        "state",
+        "notes",
+        "memories",
+        "descriptions",
+    }
+
+
+def test_a_preview_looks_nothing_up(lab, server):
+    lab.configure(providers={"lab": {"tools": False}})
+    lab.tell(*DAYS)
+    lab.configure(models={"embedding": "lab:meaning"})
+    calls, chosen = len(server.calls), load_moments(lab.folder, [3])
+    assert "2 looked-up memories join it" in preview(lab.folder, "write", chosen[0], DRY).note
+    quote(lab.folder, "write", chosen, [DRY])
+    assert len(server.calls) == calls
+
+
+def test_a_trial_marks_what_is_unsupported_scores_all_moments_and_records_only_calls(lab, server):
+    with_checker(lab, strictness="strict")
+    lab.tell(*DAYS[:2])
+    before, entries = event_types(lab), lab.entries()
+    server.answers["write"] = draft("A shape is in view.", "The ground is bare.", "A dog barked.")
+    server.queue("write", tool_call("query_memories", query="shape"))
+    chosen = load_moments(lab.folder, [2, 1])
+    trial = run_trial(lab.folder, "write", chosen, [DRY])
+    result = trial.rows[1].results["B"]
+    assert result.text == "A shape is in view. The ground is bare."
+    assert [(s.text, s.fault) for s in result.paragraphs[0] if s.cut] == [("A dog barked.", "no dog")]
+    shares = {name: card["Unsupported sentences, first drafts"] for name, card in trial.scorecards.items()}
+    assert shares == {PUBLISHED: "0%", "B": "33%"} and trial.scorecards["B"]["Entries"] == "2"
+    assert set(event_types(lab) - before) == {"model.called"} and lab.entries() == entries
+
+    calls = len(server.calls)
+    assert quote(lab.folder, "write", chosen, [DRY]).startswith("Free")
+    assert run_trial(lab.folder, "write", chosen, [DRY]).rows[1].results["B"].text == result.text
+    assert len(server.calls) == calls
+    assert lab.json("branch", "list")[0]["spend"]["calls"] == before["model.called"] - len(
+        server.of("describe")
+    )
+
+
+def test_a_failure_takes_the_place_of_its_result_and_is_not_the_diarys(lab, server):
+    lab.tell(*DAYS[:2])
+    lab.configure(models={"checker": "lab:judge"})  # which the server refuses
+    server.answers["write"] = lambda call: (
+        refusal(404, "model_not_found") if call.model == "gone" else draft("A shape is here.", "It is bare.")
+    )
+    tried = [Variant("A", {"models.writer": "lab:gone"}), DRY]
+    trial = run_trial(lab.folder, "write", load_moments(lab.folder, [1, 2]), tried)
+    assert "gone" in trial.rows[0].results["A"].error and "Not tried" in trial.rows[1].results["A"].error
+    assert "checker failed" in trial.rows[0].results["B"].note
+    assert [card["Failed"] for card in trial.scorecards.values()] == ["0", "2", "0"]
+    assert not lab.events("step.failed")
+
+
+def test_the_cost_is_quoted_first_and_counts_toward_the_cap(lab, server):
+    lab.tell(*DAYS)
+    lab.configure(providers=PRICED, spend={"daily": 0.2})
+    chosen = load_moments(lab.folder, [1, 2, 3])
+    assert re.match(
+        r"3 new calls, about \$\d\.\d\d\..* \$0.00 of \$0.20", quote(lab.folder, "write", chosen, [DRY])
+    )
+    assert "lab:new is unknown" in quote(
+        lab.folder, "write", chosen, [Variant("A", {"models.writer": "lab:new"})]
+    )
+    errors = [row.results["B"].error for row in run_trial(lab.folder, "write", chosen, [DRY]).rows]
+    assert errors[:2] == ["", ""] and "the cap is $0.20" in errors[2]  # each call costs $0.12
+
+
+def test_blind_picks_are_shuffled_and_tallied(lab):
+    lab.tell(*DAYS[:2])
+    trial = run_trial(lab.folder, "write", load_moments(lab.folder, [1, 2]), [unchanged(lab, "write"), DRY])
+    orders = {tuple(type(trial)(trial.rows, {}, seed).shuffled(trial.rows[0]).values()) for seed in range(60)}
+    assert len(orders) == 6
+    first, second = ({name: number for number, name in trial.shuffled(row).items()} for row in trial.rows)
+    assert trial.wins([first["B"], None]) is None
+    assert trial.wins([first["B"], second["B"]]) == {"B": 2, PUBLISHED: 0, "A": 0}
+    assert trial.wins([first["B"], second["A"]]) == {
+        "B": 1,
+        PUBLISHED: 1,
+        "A": 1,
+    }  # A wrote the published text
+
+
+@pytest.mark.parametrize(
+    ("values", "complaint"),
+    [
+        ({"write.j2": "Fine.\n{% if %}"}, "prompts/write.j2, line 2"),
+        ({"write.j2": "{{ nonsense }}"}, "'nonsense' is undefined. Its variables are"),
+        ({"write.j2": "x" * 300_000}, "larger than the limit"),
+        ({"variety.toml": "styles = ["}, "variety.toml"),
+        ({"models.writer": "pen"}, "Variant A, models.writer: write it as provider:model"),
+        ({"writing.words": None}, "writing.words"),
+    ],
+)
+def test_a_broken_variant_says_what_is_wrong(lab, values, complaint):
+    lab.tell(DAYS[0])
+    with pytest.raises(WatchbookError, match=complaint):
+        quote(lab.folder, "write", load_moments(lab.folder, [1]), [Variant("A", values)])
+
+
+def test_only_forms_that_differ_take_part():
+    start, edited = {"write.j2": "a"}, {"write.j2": "b"}
+    assert [v.name for v in variants_in({"A": start, "B": start, "C": edited}, start)] == ["A", "C"]
+    assert [v.name for v in variants_in({"A": edited, "B": start, "C": edited}, start)] == ["A"]
+
+
+def test_moments_are_offered_from_any_part_of_the_past(lab):
+    lab.tell("2025-05-20T09:00", "2025-06-01T09:00", *(f"2025-06-14T{hour:02}:00" for hour in (5, 9, 13)))
+    first, last = days_told(lab.folder)
+
+    def offered(until, days):
+        return [offer.id for offer in offered_moments(lab.folder, until, days)]
+
+    assert (offered(last, 0), offered(last, 30), offered(first, 0)) == ([5, 4, 3, 2, 1], [5, 2, 1], [1])
+    assert numbers_in(" #12, 40;7 ") == [12, 40, 7]
+    for bad in (
+        lambda: numbers_in("twelve"),
+        lambda: load_moments(lab.folder, []),
+        lambda: load_moments(lab.folder, [9]),
+    ):
+        with pytest.raises(WatchbookError):
+            bad()
+
+
+def test_frames_go_by_prompts_by_models_under_the_masks(lab, server):
+    lab.tell(*DAYS[:2])
+    offers = vision.offered_frames(lab.folder, vision.days_seen(lab.folder)[1], 0)
+    assert (
+        re.fullmatch(r"\w+, -?\d\.\d\d alike", offers[0].caption) and offers[1].caption == "no boredom score"
+    )
+    chosen = vision.load_frames(lab.folder, [offer.id for offer in offers])
+    prompts = [unchanged(lab, "describe"), Variant("B", {"describe.j2": "Count the hens."})]
+    tried = vision.by_model(prompts, "lab:eyes, lab:owl")
+    assert vision.quote(lab.folder, chosen, tried).startswith("6 new calls")
+    before = event_types(lab)
+    trial = vision.run_trial(lab.folder, chosen, tried)
+    assert list(trial.scorecards) == [
+        "Recorded",
+        "A · lab:eyes",
+        "A · lab:owl",
+        "B · lab:eyes",
+        "B · lab:owl",
+    ]
+    assert event_types(lab) - before == {"model.called": 6}
+    assert (server.calls[-1].model, server.calls[-1].text) == ("owl", "Count the hens.")
+
+    unmasked = server.calls[-1].image
+    lab.configure(privacy={"masks": [[0, 0, 0.5, 1]]})
+    vision.run_trial(lab.folder, chosen[-1:], tried[-1:])
+    with lab.open(read_only=True) as diary:
+        assert unmasked != server.calls[-1].image == diary.picture(chosen[-1].frame.image)
