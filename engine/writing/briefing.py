@@ -11,6 +11,7 @@ from events.journal import Frame
 
 _MAX_TIMES = 6
 _SHORTEST = 160
+_ABOUT_THE_LIGHT = re.compile(r"The light(?:ing)? (?:is|comes|in)\b")
 _ABOUT_THE_SUBJECT = re.compile(r"(?:He|She|They|His|Her|Their|The (?:person|man|woman|child))\b")
 
 
@@ -58,7 +59,7 @@ def brief(
 
     def cut(count: int, length: int, *, whole: bool = False) -> Briefing:
         kept = [scenes[index] for index in sorted(ranked[:count])]
-        texts = [scene.description for scene in kept]
+        texts = [_without_the_light(scene.description) if terse else scene.description for scene in kept]
         kept = [
             replace(scene, photo=photo, description=shorten(text, length))
             for photo, (scene, text) in enumerate(
@@ -79,6 +80,12 @@ def brief(
         "The prompt leaves no room for the briefing. Shorten it, lower `words` under [writing], "
         "or raise `context_tokens` for the provider."
     )
+
+
+def _without_the_light(description: str) -> str:
+    """A small vision model ends each description by saying where the light is, which a small writer repeats."""
+    first, *rest = split_sentences(description) or [""]
+    return " ".join([first, *(sentence for sentence in rest if not _ABOUT_THE_LIGHT.match(sentence))])
 
 
 def _said_once(descriptions: list[str]) -> list[str]:

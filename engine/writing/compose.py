@@ -3,6 +3,8 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from statistics import fmean
 
 from engine.checking.editing import Edited, edit, kept_share
 from engine.checking.evidence import gather
@@ -14,6 +16,7 @@ from engine.models.errors import CapReached, ModelError, RequestTooLarge
 from engine.models.interface import Request
 from engine.models.recording import Caller
 from engine.telling import Telling
+from engine.variety.habits import word_runs
 from engine.variety.polish import polish
 from engine.writing.conversation import Toolbox, converse, without_tools
 from engine.writing.material import Material
@@ -88,7 +91,7 @@ class _Desk:
         attempts = [first := self._checked(draft, evidence)]
         if (first.review.faults or first.repeated) and (second := self._redrafted(request, first)):
             attempts.append(self._checked(second, evidence))
-        best = max(reversed(attempts), key=_merit).review
+        best = max(reversed(attempts), key=partial(_merit, self.material.descriptions)).review
         return Composition(attempts, best, edit(best), self.prompt, sorted(self.memory.shown))
 
     def _checked(self, draft: Draft, evidence: Evidence) -> Attempt:
@@ -145,12 +148,9 @@ class _Desk:
         return request
 
 
-def _merit(attempt: Attempt) -> tuple[bool, bool, float, int]:
-    """A draft that the checker never saw must not win by having no faults found."""
-    review = attempt.review
-    return (
-        review.checked != "unchecked",
-        edit(review).stands,
-        round(kept_share(review), 1),
-        -len(attempt.repeated),
-    )
+def _merit(descriptions: str, attempt: Attempt) -> tuple[bool, bool, float, int]:
+    """A draft must not win by having no faults found: neither unchecked, nor by copying its notes."""
+    review, given = attempt.review, set(word_runs(descriptions))
+    copied = [run in given for run in word_runs(review.draft.text)]
+    own_share = kept_share(review) * (1 - fmean(copied or [0]))
+    return review.checked != "unchecked", edit(review).stands, round(own_share, 1), -len(attempt.repeated)

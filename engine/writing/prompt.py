@@ -1,6 +1,6 @@
 """Assembles the writer's request. The engine and the notebooks both build it here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from engine.describing.boredom import band_of
@@ -12,6 +12,7 @@ from engine.memory.recall import Recall
 from engine.memory.tools import memory_line
 from engine.models.asking import request_tokens
 from engine.models.interface import Abilities, Message, Request
+from engine.sentences import split_sentences
 from engine.telling import Telling
 from engine.variety.habits import Habits
 from engine.writing.briefing import Briefing, Scene, brief, interest
@@ -62,6 +63,7 @@ def assemble(
     memories.sort(key=lambda memory: memory.time)
     if abilities.is_small and material.frames:  # it invents whatever it needs to fill a length
         scenes = len({frame.description for frame in material.frames})
+        memories = [_only_what_differs(memory, material) for memory in memories]
         length = min(length, _SMALL_WORDS + _SMALL_WORDS_A_SCENE * scenes)
     habits = habits_before(telling, past, material)
     # The web knows only today, which would be the future to old footage.
@@ -120,6 +122,14 @@ def assemble(
     photos = [entry.photo for entry in week if entry.photo] or [scene.frame for scene in briefing.scenes]
     photo = max(photos, key=interest).id if photos else None
     return Prompt(request_for(briefing), briefing, memories, given, recall, habits, uses_tools, photo)
+
+
+def _only_what_differs(memory: Memory, material: Material) -> Memory:
+    """A small writer copies whatever it reads twice, its own earlier words most of all."""
+    seen = [sentence for sentence in split_sentences(memory.seen) if sentence not in material.descriptions]
+    if not memory.seen:
+        return memory
+    return replace(memory, seen=" ".join(seen) or "The same as this time.", said="")
 
 
 def _week(past: Story, material: Material) -> list[Entry]:
