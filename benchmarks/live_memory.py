@@ -2,8 +2,9 @@
 
     python -m benchmarks.live_memory CLIP.mp4
 
-The clip plays round and round through mediamtx, and the models are scripted, behind the real OpenAI SDK. Memory is
-the resident size of the engine and its children, added up, so shared pages count twice. The baseline only imports the libraries.
+The clip plays round and round through mediamtx, and the models are scripted, behind the real OpenAI SDK.
+Memory is the resident size of the engine and its children, added up, so shared pages count twice. The
+baseline only imports the libraries.
 """
 
 import statistics

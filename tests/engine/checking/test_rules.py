@@ -1,3 +1,5 @@
+from datetime import datetime
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,7 +9,7 @@ from engine.checking.clock import find_times
 from engine.checking.numbers import in_digits
 from engine.checking.quantities import find_quantities
 from engine.checking.rules import faults_in
-from engine.checking.verdicts import Verdict
+from engine.checking.verdicts import Evidence, Source, Verdict
 from tests.support.evidence import MORNING, told
 
 
@@ -138,3 +140,9 @@ def test_number_words_become_digits():
 def test_a_reply_that_loops_does_not_hide_a_figure_at_its_end(piece):
     faults = faults_in(piece * (100_000 // len(piece)) + " and so: 99°C", MORNING)
     assert '"99°c" is not in the notes for this entry' in faults
+
+
+def test_an_entry_with_no_frames_looks_back_without_saying_so():
+    monday = datetime(2025, 6, 2, 9, 40)
+    week = Evidence(datetime(2025, 6, 9), (Source("entry", 1, "A white van stops.", (monday,)),))
+    assert faults_in("The van came at 9:40.", week) == []
