@@ -46,10 +46,7 @@ def _(folder):
         saved = footage.saved_settings(folder)
     editor = AreaEditor(**footage.areas_of(saved))  # made once, so that its areas outlast a change of clip
     areas = mo.ui.anywidget(editor)
-    sensitivity = mo.ui.slider(
-        0.1, 10, 0.1, saved.keyframes.sensitivity, label="Sensitivity", show_value=True, debounce=True
-    )
-    return areas, editor, saved, sensitivity
+    return areas, editor, saved
 
 
 @app.cell
@@ -69,19 +66,29 @@ def _(areas, drawable):
 
 
 @app.cell
-def _(areas, drawable, saved, sensitivity):
-    drawable
+def _(areas, saved, sliders):
     with in_place():
-        tuned = footage.with_tuning(saved, sensitivity.value, areas.value)
+        tuned = footage.with_tuning(saved, areas.value, **sliders.value)
     return (tuned,)
 
 
 @app.cell
-def _(drawable, sensitivity):
+def _(drawable, saved):
     drawable
+    _keys = saved.keyframes
+    sliders = mo.ui.dictionary(
+        {
+            "sensitivity": mo.ui.slider(
+                0.1, 10, 0.1, _keys.sensitivity, label="Sensitivity", show_value=True
+            ),
+            "per_block": mo.ui.slider(
+                1, max(48, _keys.per_block), 1, _keys.per_block, label="Frames a block", show_value=True
+            ),
+        }
+    )
     save = mo.ui.run_button(label="Save to the diary", kind="warn")
-    line(sensitivity, save)
-    return (save,)
+    line(*sliders.values(), save)
+    return save, sliders
 
 
 @app.cell
@@ -103,7 +110,7 @@ def _(clip, tuned):
             view("section", "What is found", _how),
             view("tiles", scored.figures),
             charts.change_over_time(scored),
-            view("keyframes", footage.chosen_frames(clip, scored.picks, tuned)),
+            view("keyframes", footage.keyframe_shots(clip, scored, tuned), scored.told),
         ]
     )
     return

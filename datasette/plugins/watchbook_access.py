@@ -1,5 +1,7 @@
 """Lets in only this computer's own pages or, if the diary has a password, whoever gives it."""
 
+# mypy: allow-untyped-decorators
+
 import base64
 import hmac
 import re

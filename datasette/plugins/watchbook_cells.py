@@ -1,5 +1,7 @@
 """Shows photos, prose, local times and payloads in tables, and links positions to their events."""
 
+# mypy: allow-untyped-decorators
+
 import json
 import re
 from datetime import datetime
@@ -75,7 +77,7 @@ def render_cell(row: Any, value: Any, column: str, table: str | None, datasette:
     if isinstance(value, int) and column == "id" and table:
         return _link(datasette, value)
     if table in ("events", "events_with_text") and column == "causes":
-        return Markup(" ").join(_link(datasette, cause) for cause in json.loads(value))
+        return Markup(" ").join(_link(datasette, cause) for cause in json.loads(value)) or Markup("&nbsp;")
     if table in ("events", "events_with_text") and column == "payload":
         return _payload(datasette, value)
     if (shown := _shown(datasette, value, column)) or not isinstance(value, str):

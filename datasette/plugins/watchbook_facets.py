@@ -1,5 +1,7 @@
 """Facets of the long tables. Their rows are only ever added, so each is counted once, and not on every visit."""
 
+# mypy: allow-untyped-decorators
+
 import asyncio
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -56,7 +58,7 @@ class TalliedFacet(ColumnFacet):  # type: ignore[misc]
         counts, most = await _counts(self.ds, self.table, column), self.get_facet_size()
         return {
             "name": column,
-            "type": self.type,
+            "type": "column",  # any other is shown beside the name
             "hideable": False,
             "toggle_url": self.request.path,
             "truncated": len(counts) > most,

@@ -1,5 +1,7 @@
 """The front page, a page for each entry and event, and the photos."""
 
+# mypy: allow-untyped-decorators
+
 from collections.abc import Callable
 from typing import Any, TypeVar
 

@@ -1,5 +1,7 @@
 """Full-text search, and the SQL functions that the canned queries use."""
 
+# mypy: allow-untyped-decorators
+
 import json
 from collections.abc import Callable
 from datetime import date, datetime, time, timedelta

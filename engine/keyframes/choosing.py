@@ -26,7 +26,7 @@ def choose_frames(log: Log, start: datetime, end: datetime, settings: KeyframeSe
         if not new:
             return []
         told = [frame for frame in frames if frame["chosen"]]
-        chosen = {frame["id"] for frame in _choose(new, told, settings.per_block)}
+        chosen = {frame["id"] for frame in choose_among(new, told, settings.per_block)}
         ids = [frame["id"] for frame in new]
         payload = FramesChosen(
             start=start,
@@ -38,7 +38,7 @@ def choose_frames(log: Log, start: datetime, end: datetime, settings: KeyframeSe
         return payload.chosen
 
 
-def _choose(new: Sequence[Row], told: Sequence[Row], cap: int) -> list[Row]:
+def choose_among(new: Sequence[Row], told: Sequence[Row], cap: int) -> list[Row]:
     room = max(0, cap - len(told))
     peaks = _most_different(_best_of_each_subject(new, told), told, max(room, min(cap, _LATE_EXTRA)))
     # Views in which things have changed unseen: between a trail camera's stills, say.

@@ -11,10 +11,12 @@ import av
 from pydantic import ValidationError
 
 from engine.capture.finding import is_still
+from engine.keyframes.choosing import choose_among
 from engine.keyframes.clip import Clip
 from engine.keyframes.comparing import LEAST_AREA
 from engine.keyframes.errors import BadFootage
-from engine.keyframes.picking import Pick, pick
+from engine.keyframes.likeness import signature_of
+from engine.keyframes.picking import Pick, clarity, pick
 from engine.keyframes.pictures import Sample
 from engine.keyframes.regions import Region, find_regions
 from engine.keyframes.scoring import Score, Scorer
@@ -46,6 +48,7 @@ class Scored:
     scores: list[Score]
     regions: list[Region]
     picks: list[Pick]
+    told: set[float]  # the times of those that would be told, if the clip were all of its block
     least: float  # the share of the frame that counts as a subject
     duration: float
 
@@ -54,8 +57,8 @@ class Scored:
         active = sum(region.end - region.start for region in self.regions)
         return {
             "regions of activity": str(len(self.regions)),
-            "peaks to describe": str(sum(each.role == "peak" for each in self.picks)),
-            "keyframes in all": str(len({each.time for each in self.picks})),
+            "keyframes": str(len({each.time for each in self.picks})),
+            "would be told": str(len(self.told)),
             "of the clip is active": f"{active / max(self.duration, 0.001):.0%}",
         }
 
@@ -111,8 +114,8 @@ def areas_of(settings: Settings) -> dict[str, list[list[float]]]:
     }
 
 
-def with_tuning(settings: Settings, sensitivity: float, areas: dict[str, Any]) -> Settings:
-    changes = {"keyframes": {"sensitivity": sensitivity, "ignore": areas["ignore"]}}
+def with_tuning(settings: Settings, areas: dict[str, Any], **sliders: float) -> Settings:
+    changes = {"keyframes": {**sliders, "ignore": areas["ignore"]}}
     try:
         return settings.with_changes(changes | {"privacy": {"masks": areas["masks"]}})
     except ValidationError as error:
@@ -137,28 +140,37 @@ def backdrop(folder: Path, clip: Decoded | None) -> str:
 def score_clip(clip: Decoded, settings: Settings) -> Scored:
     scores = list(Scorer(settings.scanning).score(clip.samples))
     regions = find_regions(scores, clip.duration)
-    return Scored(
-        scores, regions, pick(scores, regions), LEAST_AREA / settings.keyframes.sensitivity, clip.duration
-    )
-
-
-def chosen_frames(clip: Decoded, picks: Sequence[Pick], settings: Settings) -> list[tuple[Pick, Shot]]:
-    """In time order. Where there are too many to show, peaks come first."""
-    once = {(each.time, each.role == "peak"): each for each in picks}.values()
-    shown = sorted(
-        sorted(once, key=lambda each: each.role != "peak")[:MOST_SHOWN], key=lambda each: each.time
-    )
-    return [
-        (
-            each,
-            Shot(
-                data_address(masked(clip.photos[each.time], settings.privacy.masks)),
-                f"{each.time:.1f} s",
-                each.role,
-            ),
-        )
-        for each in shown
+    picks, thumbnails = pick(scores, regions), {sample.time: sample.thumbnail for sample in clip.samples}
+    frames = [
+        {
+            "id": each.time,
+            "role": each.role,
+            "score": clarity(each.patches),
+            "signature": signature_of(thumbnails[each.time], settings.scanning),
+            "subject": "",
+            "chosen": None,
+        }
+        for each in _distinct(picks)
     ]
+    told = (
+        {frame["id"] for frame in choose_among(frames, [], settings.keyframes.per_block)} if frames else set()
+    )
+    return Scored(scores, regions, picks, told, LEAST_AREA / settings.keyframes.sensitivity, clip.duration)
+
+
+def keyframe_shots(clip: Decoded, scored: Scored, settings: Settings) -> list[tuple[Pick, Shot]]:
+    """In time order. Where there are too many to show, those that would be told come first."""
+    shown = sorted(_distinct(scored.picks), key=lambda each: each.time not in scored.told)[:MOST_SHOWN]
+    shots = []
+    for each in sorted(shown, key=lambda each: each.time):
+        source = data_address(masked(clip.photos[each.time], settings.privacy.masks))
+        shots.append((each, Shot(source, f"{each.time:.1f} s", each.role)))
+    return shots
+
+
+def _distinct(picks: Sequence[Pick]) -> list[Pick]:
+    """One picture can end a region and begin the next."""
+    return list({each.time: each for each in picks}.values())
 
 
 def save_tuning(folder: Path, tuned: Settings) -> str:
@@ -173,6 +185,7 @@ def _keys(settings: Settings) -> dict[str, Any]:
     areas = areas_of(settings)
     return {
         "keyframes.sensitivity": settings.keyframes.sensitivity,
+        "keyframes.per_block": settings.keyframes.per_block,
         "keyframes.ignore": areas["ignore"],
         "privacy.masks": areas["masks"],
     }

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from engine.diary import Diary
 from engine.telling import Telling, telling_at
-from engine.workbench.photos import Shot, shot_of
+from engine.workbench.photos import Shot, photo_of, shot_of
 from engine.workbench.sandbox import reading
 from engine.writing.material import Material, material_of
 from events.errors import WatchbookError
@@ -78,10 +78,7 @@ def offered_moments(folder: Path, until: date, days: int) -> list[Offer]:
         if not found:
             raise WatchbookError(f"No model had written an entry by {until}. Imported ones cannot be tried.")
         return [
-            Offer(
-                entry.number, entry.title, _label(diary, entry), entry.photo and shot_of(diary, entry.photo)
-            )
-            for entry in found
+            Offer(entry.number, entry.title, _label(diary, entry), photo_of(diary, entry)) for entry in found
         ]
 
 

@@ -8,7 +8,7 @@ from PIL import Image
 
 from engine.diary import Diary
 from events.errors import DamagedDiary
-from events.journal import Frame
+from events.journal import Entry, Frame
 
 _WIDTH = 400
 
@@ -33,3 +33,7 @@ def shot_of(diary: Diary, frame: Frame) -> Shot:
     except DamagedDiary:  # the disk quota took it, or `verify` will name it
         source = ""
     return Shot(source, f"{frame.time.astimezone(diary.zone):%H:%M}", frame.description)
+
+
+def photo_of(diary: Diary, entry: Entry) -> Shot | None:
+    return shot_of(diary, entry.photo) if entry.photo else None

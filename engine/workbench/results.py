@@ -36,6 +36,10 @@ class Result:
     def text(self) -> str:
         return "\n\n".join(" ".join(s.text for s in each if not s.cut) for each in self.paragraphs).strip()
 
+    @property
+    def look(self) -> tuple[str, str, Shot | None]:
+        return self.title, self.text, self.shot
+
 
 @dataclass(frozen=True)
 class Row:
@@ -51,20 +55,20 @@ class Trial:
     seed: int = field(default_factory=lambda: random.randrange(2**32))
 
     def shuffled(self, row: Row) -> dict[str, str]:
-        """The variants that gave a result, by the number that each goes under when picking blind."""
-        names = [name for name, result in row.results.items() if not result.error]
+        """The variants to pick from blind, by number. Twins would give each other away, so one stands for both."""
+        names = list({result.look: name for name, result in row.results.items() if not result.error}.values())
         random.Random(f"{self.seed}:{row.label}").shuffle(names)
         return {str(number): name for number, name in enumerate(names, 1)}
 
     def wins(self, picks: Sequence[str | None]) -> dict[str, int] | None:
-        """None until every row is picked from. Variants that wrote the very same share the win."""
+        """None until every row is picked from. Twins share a win."""
         tally = Counter(dict.fromkeys(self.scorecards, 0))
         for row, pick in zip(self.rows, picks, strict=True):
-            hidden = self.shuffled(row)
-            if hidden and pick is None:
-                return None
-            looks = {name: (r.title, r.text, r.shot) for name, r in row.results.items()}
-            tally.update(name for name in hidden.values() if pick and looks[name] == looks[hidden[pick]])
+            if hidden := self.shuffled(row):
+                if pick is None:
+                    return None
+                best = row.results[hidden[pick]].look
+                tally.update(name for name, result in row.results.items() if result.look == best)
         return dict(tally.most_common())
 
 

@@ -18,7 +18,7 @@ from engine.scorecard import Sample, sample_of, samples_of, score, scorecard_row
 from engine.telling import Telling, telling_at
 from engine.workbench.costs import Quote, dollars
 from engine.workbench.moments import WRITTEN, day_bounds
-from engine.workbench.photos import shot_of
+from engine.workbench.photos import photo_of, shot_of
 from engine.workbench.rehearsal import rehearse_templates
 from engine.workbench.results import Result, Row, only
 from engine.workbench.sandbox import reading
@@ -72,7 +72,7 @@ def snapshot(folder: Path, branch: str, day: date, hour: int) -> Snapshot:
         latest = [
             (
                 _label(diary, entry),
-                replace(_result(story, entry), shot=entry.photo and shot_of(diary, entry.photo)),
+                replace(_result(story, entry), shot=photo_of(diary, entry)),
             )
             for entry in reversed(entries(story, last=_ENTRIES_SHOWN))
         ]

@@ -14,7 +14,7 @@ from engine.scorecard import Sample, sample_of, score, scorecard_rows
 from engine.telling import Telling, telling_in_files
 from engine.workbench.costs import Quote
 from engine.workbench.moments import Moment
-from engine.workbench.photos import shot_of
+from engine.workbench.photos import photo_of, shot_of
 from engine.workbench.previews import Preview, is_as_written, looks_up, model_for, request_for, turns_of
 from engine.workbench.results import PUBLISHED, Result, Row, Trial, column, marked, only, plain
 from engine.workbench.running import Tick, calls_of, run_each
@@ -79,7 +79,7 @@ def _published(diary: Diary, step: str, moment: Moment) -> Result:
         return entry_result(story, entry, sample)
     sample, model = replace(sample, checking_seconds=0), model_for(step, moment.telling)
     if step == "reflect":
-        shot = entry.photo and shot_of(diary, entry.photo)
+        shot = photo_of(diary, entry)
         return Result(entry.mood or "no mood", shot=shot, note=model, sample=sample)
     if not (said := (story.row(MEMORIES, entry.position) or {}).get("said")):
         return Result(error="This entry has no summary.")

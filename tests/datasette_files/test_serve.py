@@ -47,7 +47,7 @@ def rows(client, name, **parameters):
 
 
 def test_every_page_opens_and_model_text_stays_text(served):
-    lab, client = served
+    _, client = served
     assert set(DESCRIBED["tables"]) <= {*TABLES, "events", "events_with_text", "texts"}
     firsts = {row["type"]: row["position"] for row in rows(client, "events", _size="max")}
     paths = [

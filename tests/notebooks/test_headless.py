@@ -135,10 +135,9 @@ def test_vision_runs_and_adopts(lab, server, told, notebook):
 def test_keyframes_scores_a_clip_and_saves_areas(lab, notebook):
     lab.run("replay", write_clip(lab.footage / "20250614_090000.mp4", 12, [Visit(4, 8)]))
     assert "<b>1</b>regions of activity" in notebook("keyframes")
-    tuned = footage.with_tuning(
-        footage.saved_settings(lab.folder), 2, {"ignore": [], "masks": [[0, 0, 1, 1]]}
-    )
-    html = notebook("keyframes", save=PRESSED, tuned=tuned)
+    areas = {"ignore": [], "masks": [[0, 0, 1, 1]]}
+    tuned = footage.with_tuning(footage.saved_settings(lab.folder), areas, sensitivity=2)
+    html = notebook("keyframes", save=PRESSED, sliders=None, tuned=tuned)
     assert "<b>0</b>regions of activity" in html and footage.saved_settings(lab.folder) == tuned
 
 

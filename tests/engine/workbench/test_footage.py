@@ -27,7 +27,9 @@ def test_a_clip_is_scored_again_with_no_second_decode(lab, path, tmp_path):
     copy.unlink()
 
     def starts(sensitivity, **areas):
-        scored = footage.score_clip(clip, footage.with_tuning(saved, sensitivity, NO_AREAS | areas))
+        scored = footage.score_clip(
+            clip, footage.with_tuning(saved, NO_AREAS | areas, sensitivity=sensitivity)
+        )
         return [region.start for region in scored.regions]
 
     assert starts(1) == pytest.approx(
@@ -36,24 +38,27 @@ def test_a_clip_is_scored_again_with_no_second_decode(lab, path, tmp_path):
     assert starts(1) == pytest.approx([4, 18], abs=1.5) and starts(0.2) == pytest.approx([4], abs=1.5)
     assert starts(1, ignore=[LEFT]) == starts(1, masks=[LEFT]) == pytest.approx([18], abs=1.5)
 
+    capped = footage.score_clip(clip, footage.with_tuning(saved, NO_AREAS, per_block=2))
+    assert capped.told == {pick.time for pick in capped.picks if pick.role == "peak"}
+
     def red_in_first_peak(settings):
-        frames = footage.chosen_frames(clip, footage.score_clip(clip, saved).picks, settings)
+        frames = footage.keyframe_shots(clip, footage.score_clip(clip, saved), settings)
         shot = next(shot for pick, shot in frames if pick.role == "peak")
         return share_of(RED, base64.b64decode(shot.source.partition(",")[2]))
 
     assert red_in_first_peak(saved) > 0.02
-    assert red_in_first_peak(footage.with_tuning(saved, 1, NO_AREAS | {"masks": [LEFT]})) == 0
+    assert red_in_first_peak(footage.with_tuning(saved, NO_AREAS | {"masks": [LEFT]})) == 0
 
 
 def test_saved_areas_are_used_by_the_next_scan(lab, path):
-    tuned = footage.with_tuning(footage.saved_settings(lab.folder), 1, NO_AREAS | {"ignore": [LEFT]})
+    tuned = footage.with_tuning(footage.saved_settings(lab.folder), NO_AREAS | {"ignore": [LEFT]})
     assert "Saved keyframes.ignore in" in footage.save_tuning(lab.folder, tuned)
     assert "Nothing was changed" in footage.save_tuning(lab.folder, tuned)
     lab.run("replay", path)
     assert len(lab.payloads("footage.scanned")[0]["activity"]) == 1
     assert list(footage.recent_clips(lab.folder).values()) == [str(path)]
     with pytest.raises(WatchbookError, match=r"privacy\.masks: an area is"):
-        footage.with_tuning(tuned, 1, NO_AREAS | {"masks": [[0.5, 0, 0.2, 1]]})
+        footage.with_tuning(tuned, NO_AREAS | {"masks": [[0.5, 0, 0.2, 1]]})
 
 
 def test_a_long_clip_is_cut_short_and_says_so(lab, path, monkeypatch):

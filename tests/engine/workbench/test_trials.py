@@ -138,7 +138,7 @@ def test_blind_picks_are_shuffled_and_tallied(lab):
     lab.tell(*DAYS[:2])
     trial = run_trial(lab.folder, "write", load_moments(lab.folder, [1, 2]), [unchanged(lab, "write"), DRY])
     orders = {tuple(type(trial)(trial.rows, {}, seed).shuffled(trial.rows[0]).values()) for seed in range(60)}
-    assert len(orders) == 6
+    assert orders == {("A", "B"), ("B", "A")}  # A wrote the published text again, and stands for both
     first, second = ({name: number for number, name in trial.shuffled(row).items()} for row in trial.rows)
     assert trial.wins([first["B"], None]) is None
     assert trial.wins([first["B"], second["B"]]) == {"B": 2, PUBLISHED: 0, "A": 0}
@@ -146,7 +146,7 @@ def test_blind_picks_are_shuffled_and_tallied(lab):
         "B": 1,
         PUBLISHED: 1,
         "A": 1,
-    }  # A wrote the published text
+    }
 
 
 @pytest.mark.parametrize(
