@@ -55,6 +55,9 @@ def brief(
         times = list(dict.fromkeys(clock(frame.time) for frame in group))
         times = times if len(times) <= _MAX_TIMES else [*times[: _MAX_TIMES - 1], times[-1]]
         scenes.append(Scene(0, times, description, max(group, key=interest)))
+    if terse and any(scene.frame.role == "peak" for scene in scenes):
+        # A small writer spends its entry on whatever comes first, which would be the same empty view each time.
+        scenes = [scene for scene in scenes if scene.frame.role == "peak" or scene.frame.reused_from is None]
     ranked = sorted(range(len(scenes)), key=lambda index: interest(scenes[index].frame), reverse=True)
 
     def cut(count: int, length: int, *, whole: bool = False) -> Briefing:

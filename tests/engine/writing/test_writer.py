@@ -11,6 +11,7 @@ from engine.writing.material import material_of
 from engine.writing.prompt import assemble
 from events.journal import entries
 from events.story import Story
+from tests.support import clips
 from tests.support.model_server import refusal, tool_call
 
 VAN = "A white van is parked by the kerb."
@@ -122,3 +123,16 @@ def test_web_search_is_opt_in_and_never_for_old_footage(lab, wanted, able, age, 
             diary, telling_in_files(diary), story, material, Abilities(8000, True, able)
         ).request
     assert request.web_search == ("Bow Lane" in request.messages[-1].content) == searches
+
+
+def test_a_small_writer_is_spared_the_empty_view_that_it_has_told_before(lab, server):
+    lab.configure(providers={"lab": {"context_tokens": 4096}})
+    lab.footage.mkdir()
+    server.queue(
+        "describe", "The yard is empty. The light is from the left.", "A hen walks. The light is low."
+    )
+    for hour in (9, 10):
+        clips.write_clip(lab.footage / f"20250614_{hour:02}5000.mp4", hour, [clips.Visit(2, 6)])
+    lab.replay()
+    first, second = (call.text.rpartition("What the camera saw this time")[2] for call in server.of("write"))
+    assert "The yard is empty." in first and "The yard is empty." not in second and "The light" not in first
