@@ -23,7 +23,7 @@ from publish.records import Body, Card, Picture, record_of
 # The events that can change a revision's record after it was written, and their fields that say which.
 _BEARING = {
     "entry.reflected": {"entry": "revisions"},
-    "entry.withdrawn": {"deleted": "images"},
+    "entry.withdrawn": {"revisions": "lenders", "deleted": "images"},
     "frame.captured": {"image": "images"},  # it may bring back an image that the quota took
     "frame.described": {"frame": "frames"},
     "frame.withdrawn": {"frames": "frames", "deleted": "images"},
@@ -138,22 +138,25 @@ class Catalogue:
 
 
 def _revisions_touched(log: Log, after: int) -> list[int]:
-    named: dict[str, list[Any]] = {"revisions": [], "frames": [], "images": []}
+    named: dict[str, list[Any]] = {"revisions": [], "lenders": [], "frames": [], "images": []}
     for row in log.rows(list(_BEARING), after):
         payload = json.loads(row["payload"])
         for field, kind in _BEARING[row["type"]].items():
             value = payload.get(field)
             named[kind] += value if isinstance(value, list) else [value]
-    if not (named["frames"] or named["images"]):
+    if not (named["frames"] or named["images"] or named["lenders"]):
         return named["revisions"]
     rows = log.query(
         """WITH touched AS (SELECT value AS id FROM json_each(?1)
-               UNION SELECT id FROM frames_rows WHERE image IN (SELECT value FROM json_each(?2)))
+               UNION SELECT id FROM frames_rows WHERE image IN (SELECT value FROM json_each(?2))
+               UNION SELECT json_extract(told.value, '$.frame') FROM events, json_each(payload, '$.frames') told
+               WHERE position IN (SELECT value FROM json_each(?3)))
            SELECT position FROM told_rows WHERE id IN touched
            UNION SELECT position FROM entries_rows
            WHERE photo IN touched OR image IN (SELECT value FROM json_each(?2))""",
         named["frames"],
         named["images"],
+        named["lenders"],
     )
     return [*named["revisions"], *(row["position"] for row in rows)]
 

@@ -2,12 +2,12 @@
 
 import os
 import re
+import shutil
 import subprocess
 from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from events.errors import WatchbookError
 from events.story import Story
@@ -126,14 +126,14 @@ def build_with_hugo(site: Path, scratch: Path) -> Path:
     """Returns the site's output folder. Hugo never removes a page, so it builds elsewhere and we copy."""
     named = re.search(r"""^publishdir = ["'](.+)["']$""", _hugo(site, "config"), re.MULTILINE | re.IGNORECASE)
     public = site / (named[1] if named else "public")
-    scratch.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=scratch, prefix="hugo-") as built:
-        _hugo(site, "--destination", built)
-        paths = {
-            path.relative_to(built).as_posix(): path for path in Path(built).rglob("*") if path.is_file()
-        }
+    shutil.rmtree(scratch, ignore_errors=True)  # what a killed run left
+    try:
+        _hugo(site, "--destination", str(scratch))
+        paths = {path.relative_to(scratch).as_posix(): path for path in scratch.rglob("*") if path.is_file()}
         names = sorted(filter(stays_inside, paths))
         sync(public, [File(name, key_of(paths[name].read_bytes()), paths[name].read_bytes) for name in names])
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
     return public
 
 

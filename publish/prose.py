@@ -45,19 +45,17 @@ def prose_of(card: Card, earlier: Mapping[int, Card]) -> Prose:
     body, prose = card.body, Prose()
     links = [link for link in find_references(body.text) if link.number in earlier]
     starts = dict(_sentences(body))
-    for paragraph in re.finditer(r"\S.*?(?=\s*\n\s*\n|\s*\Z)", body.text, re.DOTALL):
-        passages, done = [], paragraph.start()
+    for done, stop in _paragraphs(body.text):
+        passages = []
         for start, claim in starts.items():
-            if done <= start and (end := start + len(claim.text)) <= paragraph.end():
+            if done <= start and (end := start + len(claim.text)) <= stop:
                 prose.grounds.append(_grounds(len(prose.grounds) + 1, claim, body, earlier))
                 passages += [
                     Passage(_pieces(body.text, done, start, links, earlier)),
                     Passage(_pieces(body.text, start, end, links, earlier), prose.grounds[-1]),
                 ]
                 done = end
-        prose.paragraphs.append(
-            [*passages, Passage(_pieces(body.text, done, paragraph.end(), links, earlier))]
-        )
+        prose.paragraphs.append([*passages, Passage(_pieces(body.text, done, stop, links, earlier))])
     return prose
 
 
@@ -68,6 +66,15 @@ def supported_text(body: Body) -> str:
         if claim.kind == "unsupported":
             text = text.replace(claim.text, "", 1)
     return text
+
+
+def _paragraphs(text: str) -> Iterator[tuple[int, int]]:
+    """Where each starts and ends."""
+    at = 0
+    for part in re.split(r"(\n[^\S\n]*\n)", text):
+        if part.strip():
+            yield at + len(part) - len(part.lstrip()), at + len(part.rstrip())
+        at += len(part)
 
 
 def _sentences(body: Body) -> Iterator[tuple[int, Claim]]:

@@ -104,7 +104,7 @@ class Record(NamedTuple):
 def record_of(story: Story, entry: Entry, *, all_frames: bool, has_keeper: bool) -> Record:
     log = story.log
     frames = _own_frames(log, entry)
-    photo = _photo_frame(entry, frames)
+    photo = _photo_frame(log, entry, frames)
     glimpses = [
         Glimpse(
             id=frame.id,
@@ -166,9 +166,12 @@ def _own_frames(log: Log, entry: Entry) -> list[Frame]:
     return frames_described_by(log, {row["frame"]: row["description"] for row in rows})
 
 
-def _photo_frame(entry: Entry, frames: list[Frame]) -> Frame | None:
-    if entry.photo is None or entry.start == entry.end:
-        return entry.photo
+def _photo_frame(log: Log, entry: Entry, frames: list[Frame]) -> Frame | None:
+    if entry.photo is None:
+        return None
+    if entry.start == entry.end:  # a digest's is borrowed, and goes with the entry that lent it
+        sql = "SELECT 1 FROM told_rows WHERE id = ? AND position IN (SELECT id FROM withdrawn_entries)"
+        return None if log.one(sql, entry.photo.id) else entry.photo
     stored = {frame.id: frame for frame in frames if frame.stored}
     return stored.get(entry.photo.id) or next(iter(stored.values()), None)
 

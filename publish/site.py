@@ -4,8 +4,9 @@ Every build plans the whole site from the entries' cards, which is cheap, and ma
 keys have changed. So an incremental build and a full one cannot differ.
 """
 
+import gc
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -40,12 +41,23 @@ def build_site(
     ]
 
     def attempt() -> list[str]:
-        with open_catalogue(cache, story, masthead) as catalogue:
+        with _fewer_collections(), open_catalogue(cache, story, masthead) as catalogue:
             return [*unknown, *_build(catalogue, story, masthead, folder, owners or OwnersWork(), next_due)]
 
     with suppress(DamagedCatalogue):
         return attempt()
     return attempt()
+
+
+@contextmanager
+def _fewer_collections() -> Iterator[None]:
+    """A plan is many small objects that all stay alive. Searching them for garbage took two fifths of a build."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _build(
@@ -110,12 +122,11 @@ def _pages(edition: Edition, about: str) -> Iterator[Page]:
 
 
 def _pictures(branches: list[Telling], pictures: Pictures) -> Iterator[File]:
-    for telling in branches:
-        for card in telling.own:
-            if card.photo:
-                yield from pictures.files(card.photo, LARGE)
-            for picture in card.pictures:
-                yield from pictures.files(picture, MEDIUM)
+    cards = [card for telling in branches for card in telling.own]
+    widest = {picture[0]: (picture, MEDIUM) for card in cards for picture in card.pictures}
+    widest |= {card.photo.image: (card.photo, LARGE) for card in cards if card.photo}
+    for picture, width in widest.values():
+        yield from pictures.files(picture, width)
 
 
 def _worth_indexing(pages: list[Page]) -> list[str]:

@@ -34,7 +34,7 @@ def deliver(diary: Diary, *, overwrite: bool = False) -> Deployed | None:
         if hugo.site:
             with _recorded(diary, "hugo", "The Hugo site was not updated.", failures):
                 _export(diary, _path(diary, hugo.site))
-                site = site or build_with_hugo(_path(diary, hugo.site), diary.cache_folder)
+                site = site or build_with_hugo(_path(diary, hugo.site), diary.cache_folder / "hugo")
         if site and is_deployed(diary):
             with (
                 _recorded(diary, "deploy", "The site was not deployed.", failures),

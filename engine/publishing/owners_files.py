@@ -13,7 +13,7 @@ from publish import owners, rendering
 from publish.owners import OwnersWork, Writing
 
 _DATED_NAME = re.compile(r"\d{4}-\d\d-\d\d(?!\d)")
-_HEADING = re.compile(r"\s*# +(.*?)[ #]*$", re.MULTILINE)
+_HEADING = re.compile(r"\s*# (.*)")
 _TEMPLATE_SUFFIXES = (".html", ".xml", ".txt")
 _ASSET = re.compile(r"[\w-][\w.-]*\.(css|js|woff2?|svg)", re.ASCII)
 _MOST_ASSET_BYTES = 5_000_000
@@ -49,8 +49,8 @@ def _writing(path: Path, zone: ZoneInfo) -> Writing | None:
     if (fields.text("draft") or "").strip().lower() in ("true", "yes", "1"):
         return None
     title, dated = (fields.text("title") or "").strip(), _DATED_NAME.match(path.name)
-    if (heading := _HEADING.match(markdown)) and title in ("", heading[1]):
-        title, markdown = heading[1], markdown[heading.end() :]
+    if (heading := _HEADING.match(markdown)) and title in ("", heading[1].strip()):
+        title, markdown = heading[1].strip(), markdown[heading.end() :]
     title = title or re.sub("[-_ ]+", " ", path.stem[dated.end() if dated else 0 :]).strip().capitalize()
     time = None
     if typed := fields.text("date") or (dated and dated[0]):

@@ -76,6 +76,7 @@ def test_what_is_held_withdrawn_or_unlisted_is_nowhere(book):
     book.entry(2, "Held words.", seen=["A held frame."], kind=EntryHeld)
     later = [*kept.payload.frames, book.frame(hour(1.9), "A held late frame.")]
     book.entry(1, "Held revision.", frames=later, revision=2, kind=EntryHeld)
+    book.entry(5, frames=[], trigger="digest", photo=gone.payload.photo)
     add_fork(book.log, "unlisted", "main", hour(0))
     book.entry(1, "Unlisted words.", branch="unlisted", model="lab:unlisted")
     book.build()
