@@ -38,7 +38,7 @@ def _(branch, folder):
     with in_place():
         first, last = moments.days_told(folder, branch.value)
     get_day, set_day = mo.state(max(first, last - timedelta(1)))
-    hour = mo.ui.slider(0, 24, 1, 12, label="Hour", show_value=True, debounce=True)
+    hour = mo.ui.slider(0, 24, 1, 12 if first < last else 0, label="Hour", show_value=True, debounce=True)
     return first, get_day, hour, last, set_day
 
 

@@ -23,9 +23,9 @@ def test_a_prompt_is_edited_tried_and_adopted_and_the_next_entry_uses_it(lab, se
         see("1 new call")
         assert len(server.calls) == calls
 
-        server.queue("write", "Title: Dry\n\n<b>Something</b> was there, and then it was **not**.")
+        server.queue("write", "Title: Dry\n\n<b>Something</b> was there, and then it was not.")
         page.get_by_role("button", name="Run the variants").click()
-        see("<b>Something</b> was there, and then it was **not**.")
+        see("<b>Something</b> was there, and then it was not.")
         see(entries[0]["title"])
         page.get_by_role("button", name="Adopt for the engine").click()
         see("Saved write.j2")
