@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from engine.diary import Diary
 from engine.memory.outside import outside_tools
-from engine.models.errors import BadReply, ModelError, ModelUnusable
+from engine.models.errors import BadReply, ModelError, ModelUnavailable, ModelUnusable
 from engine.owner.budget import record_terms
 from engine.telling import Telling
 from engine.writing.blocks import Interval, intervals_in
@@ -23,6 +23,7 @@ class Narration:
     held: int = 0
     failures: list[str] = field(default_factory=list)
     stopped: bool = False
+    outage: bool = False  # it stopped for want of the model, whatever it was asked
     _bad_in_a_row: int = 0
 
     def __post_init__(self) -> None:
@@ -49,6 +50,7 @@ class Narration:
         except ModelError as error:
             self._bad_in_a_row += 1
             self.stopped = not isinstance(error, BadReply) or self._bad_in_a_row == MAX_BAD_IN_A_ROW
+            self.outage = isinstance(error, ModelUnavailable)
             setting = " The setting is `writer`, under [models]." if isinstance(error, ModelUnusable) else ""
             self.failures.append(f"{telling.writer} wrote no entry for {when}. {error}{setting}")
             return

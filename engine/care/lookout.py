@@ -30,7 +30,7 @@ def look_out(diary: Diary, telling: Telling) -> None:
     held = [as_entry(story, event) for event in held_entries(story, *recent)]
     for entry in sorted([*entries(story, *recent), *held], key=lambda entry: entry.time):
         for wish in wishes:
-            job = f"wish:{entry.position}:{text_hash(wish)}"
+            job = f"wish:{entry.number}:{entry.revision}:{text_hash(wish)}"
             if diary.log.find(job) or failed_rounds(diary.log, job):
                 continue
             caller = Caller(diary, telling.summariser, "lookout", telling.branch)

@@ -9,13 +9,24 @@ from engine.sentences import shorten
 from events.errors import WatchbookError
 
 _LONGEST = 1000
+_ALERTED = ".alerted"
 
 
-def alert_unrecorded(diary: Diary, fault: str) -> None:
-    """For when the log itself cannot be written."""
-    with suppress(WatchbookError):
-        if diary.settings.alerts.urls:
+def alert_unrecorded(diary: Diary, fault: str) -> bool:
+    """For when the log itself cannot be written. An empty file, which even a full disk takes, says it was sent."""
+    mark = diary.folder / _ALERTED
+    if diary.settings.alerts.urls and not mark.exists():
+        try:
             notify(diary, f"The engine cannot carry on, and will keep trying. {fault}")
+        except WatchbookError:
+            return False
+        with suppress(OSError):
+            mark.touch()
+    return True
+
+
+def clear_unrecorded(diary: Diary) -> None:
+    (diary.folder / _ALERTED).unlink(missing_ok=True)
 
 
 def notify(diary: Diary, message: str) -> list[str]:

@@ -34,10 +34,10 @@ class Status:
 
 def status_of(diary: Diary) -> Status:
     log, now, running, due = diary.log, diary.now(), is_running(diary.folder), next_due(diary)
-    latest = log.query(
-        "SELECT fault, failure FROM cycles WHERE ended IS NOT NULL ORDER BY id DESC LIMIT ?", FAILED_IN_A_ROW
-    )
-    failing = [cycle for cycle in latest if cycle["failure"] or cycle["fault"] not in ("", "black")]
+    # The newest may still be at work; any other that did not end has crashed.
+    ended = "ended IS NOT NULL OR id < (SELECT max(id) FROM cycles)"
+    latest = log.query(f"SELECT * FROM cycles WHERE {ended} ORDER BY id DESC LIMIT ?", FAILED_IN_A_ROW)
+    failing = [c for c in latest if c["ended"] is None or c["failure"] or c["fault"] not in ("", "black")]
     symptoms = {
         "No engine is running.": not running,
         "The next cycle is more than an hour overdue.": due is not None and now - due > _OVERDUE,

@@ -35,7 +35,7 @@ class Edited:
 def edit(review: Review) -> Edited:
     """What cannot stand is held, less only its failed references and figures, which no approval publishes."""
     if not review.faults:
-        return Edited(review.draft.title, review.paragraphs, stands=True)
+        return Edited(_title(review, review.verdicts, review.forbids), review.paragraphs, stands=True)
     cut = _without(review, review.forbids)
     return cut if cut.stands else replace(_without(review, lambda verdict: verdict.hard), stands=False)
 
@@ -75,7 +75,7 @@ def _title(review: Review, kept: list[Verdict], fails: Callable[[Verdict], bool]
     standing = {word for verdict in kept for word in _telling_words(verdict.sentence)}
     gone = {word for cut in review.verdicts if fails(cut) for word in _telling_words(cut.sentence)} - standing
     title = review.draft.title
-    if fails(review.title) or gone & _telling_words(title):
+    if not review.title_stands or gone & _telling_words(title):
         return title_from(kept[0].sentence) if kept else "Untitled"
     return title
 

@@ -1,5 +1,6 @@
 """Checks one draft, and says which of its sentences the diary's strictness will not allow."""
 
+import re
 from dataclasses import dataclass, field
 
 from engine.checking.check import check
@@ -35,7 +36,12 @@ class Review:
 
     @property
     def faults(self) -> list[Verdict]:
-        return [verdict for verdict in [self.title, *self.verdicts] if self.forbids(verdict)]
+        """A doubtful title is simply replaced, which needs no second draft."""
+        return list(filter(self.forbids, [self.title, *self.verdicts] if self.title.hard else self.verdicts))
+
+    @property
+    def title_stands(self) -> bool:
+        return self.title.kind != "unsupported" or self.strictness == "fiction"
 
 
 @dataclass
@@ -48,10 +54,11 @@ class Reviewer:
 
     def review(self, draft: Draft, evidence: Evidence) -> Review:
         paragraphs = [split_sentences(paragraph) for paragraph in draft.text.split("\n\n")]
-        verdicts, checked = self.judge([sentence for each in paragraphs for sentence in each], evidence)
+        sentences = [sentence for each in paragraphs for sentence in each]
+        (*verdicts, title), checked = self.judge(
+            [*sentences, _as_a_sentence(draft.title, evidence)], evidence
+        )
         remaining = iter(verdicts)
-        # A title is no sentence, so only its references and figures can be judged.
-        (title,) = check([draft.title], evidence, None)
         grouped = [[next(remaining) for _ in paragraph] for paragraph in paragraphs]
         has_frames = any(source.kind == "frame" for source in evidence.sources)
         must_tell = ("seen",) if has_frames else ("remembered", "context")
@@ -76,3 +83,16 @@ class Reviewer:
             finally:
                 self.writer.calls += caller.calls
         return check(sentences, evidence, None), "unchecked"
+
+
+def _as_a_sentence(title: str, evidence: Evidence) -> str:
+    """In a title every word has a capital, which a judge would take for a name."""
+    names = {
+        word
+        for source in evidence.sources
+        for word in re.findall(r"(?<![.!?] )(?<!^)\b[A-Z]\w+", source.text)
+    }
+    names.add("I")
+    return re.sub(
+        r"(?<!^)\b[A-Z][a-z]*\b", lambda word: word[0] if word[0] in names else word[0].lower(), title
+    )

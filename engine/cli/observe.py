@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 from PIL import Image
 
+from engine.care.notifying import alert_unrecorded
 from engine.cli.entries import as_record, entry_text
 from engine.cli.options import diary_option, json_option, print_json, print_text
 from engine.diary import Diary
@@ -47,6 +48,9 @@ def command(force: bool, reuse: bool, dry_run: bool, folder: Path, as_json: bool
                     "request" if force else "timer",
                     reuse=reuse,
                 )
+            except (WatchbookError, OSError) as error:
+                alert_unrecorded(diary, diary.redact(str(error)))
+                raise
             finally:
                 watch.stop()
         outcome = outcome_of(diary.log, cycle)

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from datetime import datetime
 
 from engine.describing.describe import describe, plan_descriptions
-from engine.models.errors import ModelError
+from engine.models.errors import ModelError, ModelUnavailable
 from engine.narration import Narration
 from engine.writing.blocks import Interval
 from engine.writing.cycle import finish_entry
+from events.errors import DamagedDiary
 from events.event import NewEvent
 from events.journal import STANDING
 from events.log import Log, Row
@@ -26,21 +27,30 @@ def tell_backlog(narration: Narration, must_pause: Callable[[], bool]) -> None:
     """Failures gather in the narration. A long backlog pauses, so that the camera is not neglected."""
     diary = narration.diary
     _finish_recent(narration)
+    refused = None
     for count, row in enumerate(waiting_intervals(diary.log)):
         if count and must_pause():
-            return
-        interval = _interval(row)
+            break
+        narration.stopped = False
         try:
-            outcome = _tell(narration, interval, row["trigger"])
-        except ModelError as error:
+            outcome = _tell(narration, _interval(row), row["trigger"])
+        except (ModelError, DamagedDiary) as error:
             narration.failures.append(str(error))
-            narration.stopped = True
+            narration.stopped, narration.outage = True, isinstance(error, ModelUnavailable)
         if narration.stopped:
-            return
-        tried = IntervalTried(
-            start=interval.start, end=interval.end, outcome=outcome, telling=narration.telling.position
-        )
-        diary.log.append(NewEvent(tried, diary.now()))
+            if narration.outage or refused:
+                break
+            refused = row  # whether the fault is this interval's or the model's, the next will show
+            continue
+        _record_try(narration, row, outcome)
+        if refused and outcome in ("told", "brief"):
+            _record_try(narration, refused, "failed")
+            refused = None
+
+
+def _record_try(narration: Narration, row: Row, outcome: Outcome) -> None:
+    tried = IntervalTried(**vars(_interval(row)), outcome=outcome, telling=narration.telling.position)
+    narration.diary.log.append(NewEvent(tried, narration.diary.now()))
 
 
 def _tell(narration: Narration, interval: Interval, trigger: str) -> Outcome:

@@ -9,13 +9,14 @@ from pathlib import Path
 from engine.camera import Shot
 from engine.care.alerts import send_alerts
 from engine.care.lookout import look_out
+from engine.care.notifying import clear_unrecorded
 from engine.diary import Diary
 from engine.live.backlog import tell_backlog, waiting_intervals
 from engine.live.capturing import capture, take_footage
 from engine.live.extras import write_extras
 from engine.live.opening import begin_cycle
 from engine.live.quota import keep_quota
-from engine.live.reloading import current_telling, last_good_telling, reload, report_broken_edit
+from engine.live.reloading import reload, report_broken_edit, tellings_to_try
 from engine.live.schedule import next_slot
 from engine.narration import Narration
 from engine.prompts import PromptError
@@ -23,6 +24,7 @@ from engine.publishing import deploy_site, publish_site
 from engine.telling import Telling
 from events.errors import WatchbookError
 from events.event import NewEvent
+from events.payloads.calls import StepFailed
 from events.payloads.live import CycleEnded, Trigger
 
 
@@ -32,11 +34,14 @@ class _Failures:
     reasons: list[str] = field(default_factory=list)
 
     @contextmanager
-    def noted(self) -> Iterator[None]:
+    def noted(self, step: str) -> Iterator[None]:
+        log, head = self.diary.log, self.diary.log.head()
         try:
             yield
         except (WatchbookError, OSError) as error:
-            self.reasons.append(self.diary.redact(str(error)))
+            self.reasons.append(reason := self.diary.redact(str(error)))
+            if not log.one("SELECT 1 FROM failures WHERE id > ? AND step = ?", head, step):
+                log.append(NewEvent(StepFailed(step=step, job=step, reason=reason), self.diary.now()))
 
 
 def run_cycle(
@@ -49,13 +54,14 @@ def run_cycle(
             report_broken_edit(diary, problem)
         scan_arrivals(diary, files)
         cycle = begin_cycle(diary, trigger, capture(diary, grab, reuse=reuse))
-        with failures.noted():
+        with failures.noted("write"):
             failures.reasons += _write(diary, cycle.occurred_at)
-        for step in (publish_site, deploy_site, keep_quota):
-            with failures.noted():
+        for name, step in (("publish", publish_site), ("deploy", deploy_site), ("quota", keep_quota)):
+            with failures.noted(name):
                 step(diary)
         ended = CycleEnded(cycle=cycle.position, failure="\n".join(dict.fromkeys(failures.reasons)))
         diary.log.append(NewEvent(ended, diary.now(), causes=[cycle.position]))
+        clear_unrecorded(diary)
         send_alerts(diary)
     return cycle.position
 
@@ -74,16 +80,12 @@ def _write(diary: Diary, began: datetime) -> list[str]:
     def must_pause() -> bool:
         return following is not None and diary.now() >= following
 
-    try:
-        telling = current_telling(diary)
-    except WatchbookError as error:
-        report_broken_edit(diary, str(error))
-        telling = last_good_telling(diary)
-    try:
-        return _narrate(diary, telling, must_pause)
-    except PromptError as error:  # a misspelt variable shows only when its template is used
-        report_broken_edit(diary, str(error))
-        return _narrate(diary, last_good_telling(diary), must_pause)
+    for telling in tellings_to_try(diary):
+        try:
+            return _narrate(diary, telling, must_pause)
+        except PromptError as error:
+            report_broken_edit(diary, str(error))
+    return ["No version of the prompts could be used."]
 
 
 def _narrate(diary: Diary, telling: Telling, must_pause: Callable[[], bool]) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from pathlib import Path
 
 from engine.camera import CameraError
 from engine.care.notifying import alert_unrecorded
@@ -26,6 +27,7 @@ class Engine:
     _due: datetime | None = field(default=None, init=False)
     _planned_at: datetime | None = field(default=None, init=False)
     _paused_until: datetime | None = field(default=None, init=False)
+    _suspects: list[Path] = field(default_factory=list, init=False)
     _has_alerted: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
@@ -41,6 +43,8 @@ class Engine:
             with self.requests.served() as is_requested:
                 if is_requested or self._is_due(now):
                     self._cycle("request" if is_requested else "timer")
+                elif self._suspects:
+                    self.perform(Errand([self._suspects.pop(0)]))
                 elif files := self.watch.arrivals():
                     self._send(Errand(files))
         except Exception as error:  # a full disk, or a fault of ours: neither may end years of watching
@@ -66,10 +70,11 @@ class Engine:
         self._has_alerted = False
 
     def _send(self, errand: Errand) -> int | None:
-        """After a full disk the files are offered again. After a crash, which one may have caused, not."""
+        """After a full disk the files are offered again. After a crash, which one may have caused, singly."""
         try:
             cycle = self.perform(errand)
         except WorkerDied:
+            self._suspects += errand.files
             self.watch.forget_arrivals()
             raise
         self.watch.forget_arrivals()
@@ -80,5 +85,4 @@ class Engine:
         self._paused_until = self.diary.now() + _PAUSE_AFTER_A_FAULT
         self.diary.report.warn(f"{fault}\nTrying again in five minutes.")
         if not self._has_alerted:
-            self._has_alerted = True
-            alert_unrecorded(self.diary, fault.splitlines()[-1])
+            self._has_alerted = alert_unrecorded(self.diary, fault.splitlines()[-1])

@@ -30,15 +30,19 @@ def write_extras(narration: Narration) -> None:
         if len(weeks_entries(story, turn)) > 1:
             _write_once(narration, story, DIGEST, turn)
     if schedule.news_every_days and not narration.stopped:
-        since = midnight(schedule.news_every_days - 1)
-        if not story.rows(ENTRIES, "story_time >= ? AND trigger = ?", since, NEWS, limit=1):
-            _write_once(narration, story, NEWS, midnight(0) + 2 * _TICK)
+        instants = [midnight(days_ago) + 2 * _TICK for days_ago in range(schedule.news_every_days)]
+        if not any(_is_written(story, instant) for instant in instants):
+            _write_once(narration, story, NEWS, instants[0])
+
+
+def _is_written(story: Story, instant: datetime) -> bool:
+    return any(story.rows(table, '"end" = ? AND start = ?', instant, instant) for table in (ENTRIES, HELD))
 
 
 def _write_once(narration: Narration, story: Story, trigger: str, instant: datetime) -> None:
     """Its interval is an instant, which names the job and takes no frames from any other entry."""
     diary, job = narration.diary, f"{trigger}:{instant:%Y-%m-%d}"
-    if any(story.rows(table, '"end" = ? AND start = ?', instant, instant) for table in (ENTRIES, HELD)):
+    if _is_written(story, instant):
         return
     if len(diary.log.query("SELECT 1 FROM failures WHERE job = ?", job)) >= MOST_TRIES:
         return

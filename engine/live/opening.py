@@ -35,7 +35,9 @@ def begin_cycle(diary: Diary, trigger: Trigger, seen: Capture) -> Event[CycleBeg
             if choose_frames(log, home.start, home.end, diary.settings.keyframes)
         ]
         has_footage = last and log.one("SELECT 1 FROM footage WHERE id > ?", last["id"])
-        watched = _watched(diary, current) if last and (seen.frame or has_footage) else 0
+        watched = (
+            _watched(diary, current) if last and (seen.frame or (has_footage and seen.fault == "down")) else 0
+        )
         began = CycleBegan(
             trigger=trigger, since=current.start, intervals=waiting, watched=watched, **asdict(seen)
         )

@@ -1,5 +1,6 @@
 """Follows edits to the owner's files. A broken edit is reported, and the last good files stay in force."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -57,19 +58,20 @@ def _keep_as_last_good(folder: Path) -> None:
         write_atomically(kept, typed, mode=0o600)  # it may hold a camera's password
 
 
-def current_telling(diary: Diary) -> Telling:
-    """Raises if the owner's templates cannot be read."""
-    return record_telling(diary, telling_in_files(diary))
+def tellings_to_try(diary: Diary) -> Iterator[Telling]:
+    """Today's settings with the owner's templates, then those that last carried an interval, then the preset's.
 
-
-def last_good_telling(diary: Diary) -> Telling:
-    """Today's settings, with the templates that last carried an interval all the way, else the preset's."""
-    row = diary.log.one(
-        "SELECT telling FROM intervals WHERE outcome IN ('told', 'brief') ORDER BY start DESC LIMIT 1"
-    )
+    A misspelt variable shows only when its template is used, so the second may be as broken as the first.
+    """
+    try:
+        yield record_telling(diary, telling_in_files(diary))
+    except WatchbookError as error:
+        report_broken_edit(diary, str(error))
     shipped = Telling(live_branch(diary.log), diary.settings, preset_templates(diary.settings.preset))
-    templates = telling_at(diary, row["telling"]).templates if row else shipped.templates
-    return record_telling(diary, replace(shipped, templates=templates))
+    last = "SELECT telling FROM intervals WHERE outcome IN ('told', 'brief') ORDER BY start DESC LIMIT 1"
+    if row := diary.log.one(last):
+        yield record_telling(diary, replace(shipped, templates=telling_at(diary, row["telling"]).templates))
+    yield record_telling(diary, shipped)
 
 
 def report_broken_edit(diary: Diary, problem: str) -> None:

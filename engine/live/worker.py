@@ -5,6 +5,7 @@ import os
 import pickle
 import subprocess
 import sys
+import threading
 import traceback
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from events.errors import WatchbookError
 from events.payloads.live import Trigger
 
 _SECONDS_TO_STOP = 10
+_MOST_SECONDS = 6 * 3600  # a long backlog loses nothing by being cut short
 
 
 class WorkerDied(WatchbookError):
@@ -58,13 +60,17 @@ class Worker:
             command = [sys.executable, "-P", "-m", "engine.live.worker", str(self._diary.folder)]
             self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert self._process.stdin and self._process.stdout
+        deadline = threading.Timer(_MOST_SECONDS, self._process.kill)
+        deadline.start()
         try:
             pickle.dump(errand, self._process.stdin)
             self._process.stdin.flush()
             answer: int | str | None = pickle.load(self._process.stdout)
         except (EOFError, BrokenPipeError):
             self.stop()
-            raise WorkerDied("The engine's worker crashed, or was killed for want of memory.") from None
+            raise WorkerDied("The engine's worker crashed, hung, or ran out of memory.") from None
+        finally:
+            deadline.cancel()
         # An embedded model takes longer to load than to use, so its process is kept.
         if not any(str(name).startswith("local:") for _, name in self._diary.settings.models):
             self.stop()

@@ -1,18 +1,16 @@
 """Entries that failed their check, and wait for the owner."""
 
 from engine.diary import Diary
-from engine.models.errors import BadReply
-from engine.models.interface import Reply
 from engine.telling import record_telling, telling_of
 from engine.writing.blocks import Interval
 from engine.writing.cycle import finish_entry, write_entry
 from engine.writing.material import material_of_event
-from engine.writing.prose import read_draft
 from events.errors import WatchbookError
 from events.event import Event, NewEvent
 from events.journal import held_entries
 from events.payloads.owner import EntryWithdrawn
 from events.payloads.telling import EntryHeld, EntryWritten
+from events.projections.entries import HELD
 from events.story import Story
 
 
@@ -30,11 +28,14 @@ def accept(diary: Diary, branch: str | None, number: int, text: str | None) -> N
         held = held_numbered(story, number)
         fields = held.payload.model_dump()
         if text is not None:
-            try:
-                draft = read_draft(Reply(text))
-            except BadReply:
-                raise WatchbookError("That text is too short to be an entry.") from None
-            fields |= {"title": draft.title, "text": draft.text, "claims": [], "checked": "owner"}
+            title, _, body = text.strip().partition("\n")
+            if not body.strip():
+                raise WatchbookError("The file needs a title on its first line, and the entry below that.")
+            fields |= {"title": title.strip("# "), "text": body.strip(), "claims": [], "checked": "owner"}
+        elif len(material_of_event(diary.log, held.payload).frames) < len(held.payload.frames):
+            raise WatchbookError(
+                f"Entry {number} was written from a frame that is now withdrawn. Retry or reject it."
+            )
         elif not held.payload.text:
             raise WatchbookError("Every sentence had a failed reference or figure. Give a text with --file.")
         written = EntryWritten.model_validate(fields)
@@ -56,10 +57,9 @@ def retry(diary: Diary, branch: str | None, number: int) -> bool:
 
 def reject(diary: Diary, branch: str | None, number: int) -> None:
     with diary.log.transaction():
-        held = held_numbered(Story(diary.log, branch), number)
-        diary.log.append(
-            NewEvent(EntryWithdrawn(revisions=[held.position]), diary.now(), causes=[held.position])
-        )
+        held_numbered(story := Story(diary.log, branch), number)
+        drafts = [row["position"] for row in story.versions(HELD, number) if not row["removed"]]
+        diary.log.append(NewEvent(EntryWithdrawn(revisions=drafts), diary.now(), causes=drafts))
 
 
 def _interval(held: Event[EntryHeld]) -> Interval:

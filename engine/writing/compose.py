@@ -45,7 +45,7 @@ class Composition:
 
     @property
     def draft(self) -> Draft:
-        return self.edited.draft if self.best.faults else self.best.draft
+        return self.edited.draft if self.best.faults else replace(self.best.draft, title=self.edited.title)
 
 
 def compose(

@@ -12,7 +12,7 @@ from events.journal import STANDING, Entry, Frame, described_frames, frames_desc
 from events.log import Log, Row
 from events.payload import text_hash
 from events.payloads.telling import ContextRecorded, EntryWritten
-from events.projections.entries import ENTRIES, TOLD
+from events.projections.entries import ENTRIES, HELD, TOLD
 from events.story import Story
 from events.times import stamp
 
@@ -47,9 +47,11 @@ def entry_covering(story: Story, interval: Interval) -> Row | None:
 
 
 def needs_telling(story: Story, interval: Interval, frames: list[int]) -> bool:
-    """False once the branch has told all these frames, or the owner has withdrawn the interval's entry."""
-    earlier = entry_covering(story, interval)
-    if earlier and story.log.one("SELECT 1 FROM withdrawn_entries WHERE id = ?", earlier["position"]):
+    """False once the branch has told all these frames, or the owner has withdrawn or rejected its entry."""
+    gone = '"end" = ? AND start = ? AND position IN (SELECT id FROM withdrawn_entries)'
+    if story.rows(ENTRIES, gone, interval.end, interval.start) or (
+        story.rows(HELD, gone, interval.end, interval.start) and not entry_covering(story, interval)
+    ):
         return False
     return len(story.rows(TOLD, "id IN (SELECT value FROM json_each(?))", frames)) < len(frames)
 

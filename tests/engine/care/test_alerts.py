@@ -22,7 +22,7 @@ def test_repeated_failures_are_told_once_and_an_undelivered_alert_is_sent_later(
     server.answers["write"] = USUAL["write"]
     yard.cycles("f")
     (alert,) = yard.alerts
-    assert alert.startswith("4 cycles in a row have failed.")
+    assert alert.startswith("The write step has failed in 4 cycles.")
 
 
 def test_what_the_owner_asked_about_is_told_when_it_comes_and_not_while_it_stays(yard, server):
@@ -55,3 +55,35 @@ def test_an_address_and_its_token_are_never_repeated(yard):
     yard.cycles(None)
     said = yard.lab.run("log", "--json").stdout
     assert "Alert address 1 is not one" in said and "needs HOOK" in said and "s3cret" not in said
+
+
+def test_a_dead_checker_is_told_and_hides_no_later_failure(yard, server):
+    yard.lab.configure(models={"checker": "lab:judge"})
+    server.answers["check"] = refusal(404, "model_not_found")
+    yard.cycles(*"abc")
+    server.answers["summary"] = refusal(401, "invalid_api_key")
+    yard.cycles(*"def")
+    assert [alert.split()[1] for alert in yard.alerts] == ["check", "summary"]
+
+
+def test_a_hen_who_sits_in_an_unchanged_picture_is_not_missing(yard, server):
+    Coop(yard.lab)
+    yard.lab.configure(alerts={"missing_hours": 2})
+    server.answers["describe"] = "A brown hen sits."
+    seen = {"sightings": [{"photo": 1, "who": ["Rusty"], "sure": True}]}
+    server.answers["keep"] = lambda call: seen if "sightings" in call.schema["properties"] else {}
+    yard.cycles(*"aaaa")
+    assert not [alert for alert in yard.alerts if alert.startswith("Rusty")]
+    server.answers["describe"] = "The run is empty."
+    yard.cycles(None, None)
+    assert [alert for alert in yard.alerts if alert.startswith("Rusty")]
+
+
+def test_cycles_that_keep_crashing_fail_the_health_check_and_the_alert_is_not_lost(yard, monkeypatch):
+    monkeypatch.setattr("engine.live.cycle.tell_backlog", lambda *_: 1 / 0)
+    yard.loopback.takes_alerts = False
+    yard.cycles("a")
+    yard.loopback.takes_alerts = True
+    yard.cycles(*"bcd")
+    assert len(yard.alerts) == 1 and "ZeroDivisionError" in yard.alerts[0]
+    assert "cycles failed" in yard.lab.json("status")["unhealthy"]

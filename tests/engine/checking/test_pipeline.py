@@ -53,6 +53,11 @@ def test_what_still_fails_is_cut_with_whatever_leans_on_it(checked, server):
     assert "dog" not in checked.site_text().lower() and "dog" not in server.of("summary")[0].text.lower()
 
 
+def test_an_invented_title_is_replaced_without_a_second_draft(checked, server):
+    tell(checked, draft(VAN, LADDER, title="A Dog Mauls The Postman"))
+    assert checked.entries()[0]["title"] == VAN.rstrip(".") and len(server.of("write")) == 1
+
+
 def test_the_better_of_the_two_drafts_is_kept(checked):
     tell(checked, draft(VAN, LADDER, DOG), draft(DOG, "An umbrella blew past the gate."))
     assert checked.entries()[0]["text"] == f"{VAN} {LADDER}"
@@ -125,6 +130,22 @@ def test_the_owner_can_rewrite_retry_or_reject(held, server, tmp_path):
         ("My own", "owner"),
     ]
     assert "No entry 3 is held" in held.run("held", "accept", 3, fails=True).stderr
+
+
+def test_a_rejected_entry_stays_out_and_every_draft_of_it_can_be_erased(held, server, tmp_path):
+    server.queue(
+        "write", draft("The umbrella is back by the gate."), draft("The umbrella is back by the gate again.")
+    )
+    held.run("held", "retry", 1)
+    held.run("held", "reject", 1)
+    held.tell("2025-06-02T09:30")
+    held.run("erase", tmp_path / "copy")
+    assert held.entries() == [] and b"ran circles" not in (tmp_path / "copy/diary.db").read_bytes()
+
+
+def test_a_held_entry_cannot_be_accepted_once_its_frame_is_withdrawn(held):
+    held.run("withdraw", "frame", held.json("frames")[0]["frame"])
+    assert "now withdrawn" in held.run("held", "accept", 1, fails=True).stderr
 
 
 def test_lenient_publishes_inventions_but_does_not_remember_them(checked, server):

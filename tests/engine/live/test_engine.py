@@ -208,3 +208,37 @@ def test_a_quiet_coop_with_a_hen_unseen_is_told_once_with_its_unsure_sightings(y
     (alert,) = [alert for alert in yard.alerts if alert.startswith("Ink")]
     assert "3 watched daylight hours, since Mon 02 Jun, 09:00. Unsure sightings since: 3" in alert
     assert not [alert for alert in yard.alerts if alert.startswith("Rusty")]
+
+
+def test_one_picture_that_the_server_refuses_holds_up_no_other(yard, server):
+    def describe(call):
+        is_the_first = call.image == server.of("describe")[0].image
+        return (
+            refusal(400, "bad_request", "Could not process it.") if is_the_first else USUAL["describe"](call)
+        )
+
+    server.answers["describe"] = describe
+    yard.cycles(*"abcd")
+    assert hours(yard) == ["10:00", "11:00", "12:00"] and yard.lab.json("status")["backlog"] == 0
+
+
+def test_a_mistake_in_a_template_that_is_seldom_used_stops_nothing(yard, server):
+    yard.lab.edit_prompt("redraft.j2", "{{ falts }}")
+    yard.cycles("a")
+    server.queue("write", "Title: Late\n\nA van came by the gate at 4:20 PM.")
+    yard.cycles("b")
+    assert len(yard.lab.entries()) == 2 and "redraft.j2" in yard.alerts[0]
+
+
+def test_a_held_news_entry_is_not_written_again_the_next_day(yard):
+    yard.lab.configure(
+        schedule={"every_minutes": 0, "times": ["9:00"], "news_every_days": 7},
+        context={"news": "https://news.invalid/rss", "news_share": 0},
+        privacy={"approval": True},
+    )
+    feed = "<rss version='2.0'><channel><item><title>Comet seen on day {}</title></item></channel></rss>"
+    yard.start().diary.transport = httpx.MockTransport(
+        lambda _: httpx.Response(200, text=feed.format(yard.now.day))
+    )
+    yard.cycles(*"ab")
+    assert [entry["trigger"] for entry in yard.lab.json("held")] == ["timer", "news", "timer"]
