@@ -124,10 +124,8 @@ def main() -> None:
             f"{got['added'] / got['full']:13.1%}, {got['worst'] / got['full']:.1%} {got['hugo']:5.1f} s  yes",
             flush=True,
         )
-    first, last = results[0], results[-1]
-    print(
-        f"{last['entries'] / first['entries']:.1f} times the entries took {last['full'] / first['full']:.1f} times as long."
-    )
+    more, longer = (results[-1][figure] / results[0][figure] for figure in ("entries", "full"))
+    print(f"{more:.1f} times the entries took {longer:.1f} times as long.")
 
 
 if __name__ == "__main__":
