@@ -43,6 +43,9 @@ MAX_PENDING = 10
 DECLINED_FOR = timedelta(days=7)
 _NAME = re.compile(r"(?!unnamed\b|unknown\b)[^\W\d_]+(?:[ .'’-]{1,2}[^\W\d_]+){0,2}", re.IGNORECASE)
 _NAME_LENGTH = 30
+_ASKING = re.compile(
+    r"\b(?:need|buy|purchas|request|order|afford|budget|owner|could use|ask for)", re.IGNORECASE
+)
 
 
 def review(caller: Caller, telling: Telling, entry: Entry) -> Iterable[NewEvent]:
@@ -55,9 +58,10 @@ def review(caller: Caller, telling: Telling, entry: Entry) -> Iterable[NewEvent]
     unnamed = [subject.label for subject in state.subjects if not subject.name and not subject.gone]
     in_words = state_in_words(telling, state, caller.model.abilities.context_tokens)
     prompt = telling.render("review.j2", entry=entry, state=in_words, items=items, unnamed=unnamed)
-    answer = ask(
-        caller, Request((Message("user", prompt),), 450, schema=_schema(items, unnamed)), read_proposals
-    )
+    # A small model fills any list that it is offered, and would ask for whatever is in the picture.
+    is_small = caller.model.abilities.is_small and telling.settings.place.language.startswith("en")
+    schema = _schema(items, unnamed, may_ask=not is_small or bool(_ASKING.search(entry.text)))
+    answer = ask(caller, Request((Message("user", prompt),), 450, schema=schema), read_proposals)
     judges = _Judges(turn, telling.settings, items)
     opening: dict[str, Judge] = {f"{kind}s": partial(judges.opening, kind) for kind in get_args(ItemKind)}
     # Resolving comes first, to make room.
@@ -66,7 +70,7 @@ def review(caller: Caller, telling: Telling, entry: Entry) -> Iterable[NewEvent]
     )
 
 
-def _schema(items: dict[str, Item], unnamed: list[str]) -> dict[str, Any]:
+def _schema(items: dict[str, Item], unnamed: list[str], *, may_ask: bool) -> dict[str, Any]:
     text = text_up_to(TEXT_LENGTH)
     request = object_of(
         item=text_up_to(60), priority=one_of(get_args(Priority)), reason=text, cost={"type": "number"}
@@ -75,7 +79,7 @@ def _schema(items: dict[str, Item], unnamed: list[str]) -> dict[str, Any]:
     parts |= {"concerns": list_of(text, 2), "plans": list_of(text, 1), "storylines": list_of(text, 1)}
     if unnamed:
         parts["names"] = list_of(object_of(who=one_of(unnamed), name=text_up_to(_NAME_LENGTH)), 1)
-    return object_of(**parts, requests=list_of(request, 1))
+    return object_of(**parts, requests=list_of(request, int(may_ask)))
 
 
 @dataclass(frozen=True)
@@ -93,6 +97,8 @@ class _Judges:
 
     def opening(self, kind: ItemKind, proposal: Any) -> ItemOpened:
         text, limit = text_of(proposal), self.settings.keeper.limit_of(kind)
+        if re.fullmatch(r"[CPS]\d+", text):
+            raise Refused("That is a label, not a sentence.")
         alike = [item for item in open_items(self.turn.story) if item.kind == kind]
         if any(says_the_same(text, item.text) for item in alike):
             raise Refused("It is already open.")

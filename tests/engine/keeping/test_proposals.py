@@ -147,3 +147,12 @@ def test_no_proposals_in_any_order_of_days_break_the_limits(cycles):
             assert len(items) == len(set(items))
         coop.lab.run("verify")
     server.close()
+
+
+def test_a_small_keeper_may_ask_only_when_its_entry_does_and_a_label_opens_nothing(coop):
+    coop.lab.configure(providers={"lab": {"context_tokens": 4096}})
+    coop.cycle(DAY, "A brown hen.", entry="The hen stood on the wooden floor.", review={"concerns": ["C1"]})
+    coop.cycle("2025-06-03T09:00", "A white hen.", entry="We need more grit for the hens.")
+    schemas = [call.schema["properties"] for call in coop.server.of("keep")]
+    assert [schema["requests"]["maxItems"] for schema in schemas if "requests" in schema] == [0, 1]
+    assert coop.dropped() == ["That is a label, not a sentence."]
