@@ -77,7 +77,7 @@ def assemble(
         "notes": [text for _, text in notes],
         "variety": draw_for(telling, past, material),
         "habits": habits,
-        "boredom": band_of(diary.log, [frame.id for frame in material.frames], material.context.position),
+        "boredom": _boredom(past, material),
         "search": suggested_search(telling, material) if searches else "",
         "tools": uses_tools,
         "words": length,
@@ -130,6 +130,13 @@ def _only_what_differs(memory: Memory, material: Material) -> Memory:
     if not memory.seen:
         return memory
     return replace(memory, seen=" ".join(seen) or "The same as this time.", said="")
+
+
+def _boredom(past: Story, material: Material) -> str | None:
+    """To the writer of a first entry, nothing is familiar or different yet."""
+    if not past.rows(ENTRIES, columns="id", order="story_time", limit=1):
+        return None
+    return band_of(past.log, [frame.id for frame in material.frames], material.context.position)
 
 
 def _week(past: Story, material: Material) -> list[Entry]:
