@@ -67,7 +67,8 @@ def test_a_mistake_in_the_lists_names_its_line():
 def test_the_habits_of_a_repetitive_diary_are_found_and_the_scenes_words_are_not():
     things = ["gull", "cart", "priest", "band", "dog", "bride", "mule", "kite"]
     diary = [
-        f"Gasket {thing}-spotting again. A {thing} passed the red brick wall, a tapestry of human life. Until next time."
+        f"Gasket {thing}-spotting again. A {thing} passed the red brick wall, a "
+        f"tapestry of human life. Until next time."
         for thing in things
     ]
     habits = find_habits(diary, "A cat sits by the red brick wall. A man passed.")
