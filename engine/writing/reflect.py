@@ -37,6 +37,8 @@ def reflect(caller: Caller, telling: Telling, entry: Entry) -> list[NewEvent]:
     frames = frames_of(Story(caller.diary.log, telling.branch), entry.number)
     if not frames:
         return []
+    if caller.model.abilities.is_small:  # it takes the first photo, which is the view before anything came
+        frames = [frame for frame in frames if frame.role == "peak"] or frames
     room = caller.model.abilities.context_tokens
     briefing = brief(frames, telling.clock, lambda briefing: request_tokens(request_for(briefing)) <= room)
     reflection = ask(caller, request_for(briefing), read)

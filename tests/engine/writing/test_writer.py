@@ -136,3 +136,4 @@ def test_a_small_writer_is_spared_the_empty_view_that_it_has_told_before(lab, se
     lab.replay()
     first, second = (call.text.rpartition("What the camera saw this time")[2] for call in server.of("write"))
     assert "The yard is empty." in first and "The yard is empty." not in second and "The light" not in first
+    assert not any("The yard is empty." in call.text for call in server.of("reflect"))
