@@ -10,6 +10,9 @@ from tests.support.lab import Lab
 from tests.support.model_server import ModelServer
 from tests.support.yard import Yard
 
+# Tests run side by side, and torch's threads stall each other when they must share a core.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )

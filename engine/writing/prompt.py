@@ -106,6 +106,8 @@ def assemble(
     bare = Briefing([Scene(1, [""], "", frame) for frame in material.frames[:1]], 0)  # for scenes[0]
     while memories and request_tokens(request_for(bare)) > room * 0.7:
         memories.pop(0)  # today's briefing matters more than the past
+    while len(opening) > 1 and request_tokens(request_for(bare)) > room * 0.7:
+        del opening[-2:]  # an example and its answer
     briefing = brief(
         material.frames,
         telling.clock,

@@ -13,6 +13,7 @@ from engine.models.local.loading import Loaded
 WORD_PENALTY = 0.3
 PHRASE_PENALTY = 2.0
 PHRASE_TOKENS = 4
+LEAST_DESCRIPTION = 12  # tokens; a small vision model may stop after one word
 MIN_P = 0.1  # a token this much less likely than the best is never drawn
 
 # Fixed whitespace, spaced as models usually write it. Given the choice, a small model pads without end.
@@ -29,6 +30,8 @@ class Sampler:
         self._random = torch.Generator().manual_seed(request.seed % 2**63)
         self._words: set[int] = set()
         self._followers: dict[tuple[int, ...], set[int]] = {}
+        describes = request.schema is None and any(message.images for message in request.messages)
+        self._too_soon = loaded.end_tokens if describes else []
         self._grammar = None if request.schema is None else _Grammar(loaded, request.schema)
 
     @property
@@ -42,6 +45,8 @@ class Sampler:
         else:
             logits[list(self._words)] -= WORD_PENALTY
             logits[list(self._followers.get(self._phrase, ()))] -= PHRASE_PENALTY
+        if len(self.tokens) < LEAST_DESCRIPTION:
+            logits[self._too_soon] = -torch.inf
         token = self._draw(logits)
         self._note(token)
         forced = torch.full_like(scores, -torch.inf)
