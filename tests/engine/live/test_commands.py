@@ -7,11 +7,14 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 from engine.live.engine import Engine
 from engine.live.reloading import open_live
 from engine.live.worker import Errand, Worker
-from tests.support.lab import WATCHBOOK
+from tests.support import clips
+from tests.support.lab import WATCHBOOK, Lab
+from tests.support.streams import MediaServer
 
 
 def until(condition):
@@ -110,3 +113,22 @@ def test_a_worker_that_dies_does_not_end_the_watch_and_the_waiting_engine_loads_
     assert len(yard.lab.entries()) == 1
     script = "import sys, engine.cli.run; print(*{'av', 'cv2', 'openai'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script]).split() == []
+
+
+def test_record_only_records_and_another_diary_replays_its_clips(lab, server, tmp_path):
+    clips.write_clip(tmp_path / "loop.mp4", 8, [clips.Visit(1, 5)])
+    with closing(MediaServer(tmp_path)) as media, media.publish("open/yard", tmp_path / "loop.mp4"):
+        lab.configure(
+            camera={"source": media.rtsp("open/yard", login=""), "record": "always", "clip_seconds": 2}
+        )
+        recorder = subprocess.Popen([*WATCHBOOK, "record", "--diary", lab.folder], stdout=subprocess.DEVNULL)
+        try:
+            until(lambda: len(list(lab.folder.glob("recordings/[!.]*"))) >= 2)
+        finally:
+            recorder.terminate()
+        assert recorder.wait(60) == 0 and not server.calls
+    stronger = Lab(tmp_path / "stronger", server)
+    stronger.run("replay", lab.folder / "recordings")
+    assert stronger.entries() and {scan["time_source"] for scan in stronger.payloads("footage.scanned")} == {
+        "path"
+    }
