@@ -9,6 +9,7 @@ from engine.models.errors import BadReply, ModelError
 from engine.models.interface import Message, Reply, Request
 from engine.models.recording import Caller
 from engine.models.replies import read_json
+from engine.models.schemas import object_of
 from engine.telling import Telling
 from engine.writing.briefing import Briefing, brief
 from events.event import NewEvent
@@ -51,12 +52,7 @@ def _find(caller: Caller, telling: Telling, entry: Entry, wish: str) -> int | No
 
     def request_for(briefing: Briefing) -> Request:
         photo = {"type": "integer", "enum": list(range(1, len(briefing.scenes) + 1))}
-        schema = {
-            "type": "object",
-            "properties": {"shown": {"type": "boolean"}, "photo": photo},
-            "required": ["shown", "photo"],
-            "additionalProperties": False,
-        }
+        schema = object_of(shown={"type": "boolean"}, photo=photo)
         return Request(
             (Message("user", telling.render("lookout.j2", wish=wish, briefing=briefing)),), 40, schema=schema
         )

@@ -12,6 +12,7 @@ from engine.models.errors import BadReply, RequestTooLarge
 from engine.models.interface import Message, Reply, Request
 from engine.models.recording import Caller
 from engine.models.replies import read_json
+from engine.models.schemas import list_of, object_of, one_of, text_up_to
 from engine.sentences import shorten, words
 from engine.telling import Telling
 
@@ -136,20 +137,6 @@ def _verdict(sentence: str, answer: object, labelled: dict[str, Source], evidenc
 
 
 def _schema(sentences: int, labels: list[str]) -> dict[str, Any]:
-    def closed(properties: dict[str, Any]) -> dict[str, Any]:
-        return {
-            "type": "object",
-            "properties": properties,
-            "required": list(properties),
-            "additionalProperties": False,
-        }
-
-    label = {"type": "string", "enum": labels or ["none"]}
-    answer = closed(
-        {
-            "verdict": {"type": "string", "enum": list(_VERDICTS)},
-            "sources": {"type": "array", "items": label, "maxItems": _MOST_SOURCES_CITED},
-            "fault": {"type": "string", "maxLength": _FAULT_LENGTH},
-        }
-    )
-    return closed({str(number): answer for number in range(1, sentences + 1)})
+    sources = list_of(one_of(labels or ["none"]), _MOST_SOURCES_CITED)
+    answer = object_of(verdict=one_of(_VERDICTS), sources=sources, fault=text_up_to(_FAULT_LENGTH))
+    return object_of(**{str(number): answer for number in range(1, sentences + 1)})

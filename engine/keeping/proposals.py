@@ -106,24 +106,3 @@ def choice_of(value: Any, choices: tuple[str, ...]) -> Any:
 def says_the_same(one: str, other: str) -> bool:
     first, second = set(words(one)), set(words(other))
     return len(first & second) >= 0.8 * len(first | second)
-
-
-def list_of(items: dict[str, Any], most: int) -> dict[str, Any]:
-    return {"type": "array", "items": items, "maxItems": most}
-
-
-def object_of(**properties: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
-
-
-def one_of(choices: list[str] | tuple[str, ...]) -> dict[str, Any]:
-    return {"type": "string", "enum": list(choices)}
-
-
-def text_up_to(length: int) -> dict[str, Any]:
-    return {"type": "string", "maxLength": length}

@@ -15,19 +15,16 @@ from engine.keeping.proposals import (
     Turn,
     choice_of,
     fields_of,
-    list_of,
-    object_of,
-    one_of,
     read_proposals,
     says_the_same,
     text_of,
-    text_up_to,
 )
 from engine.keeping.state import Item, open_items, state_of
 from engine.keeping.state_prompt import labelled_items, state_in_words
 from engine.models.asking import ask
 from engine.models.interface import Message, Request
 from engine.models.recording import Caller
+from engine.models.schemas import list_of, object_of, one_of, text_up_to
 from engine.settings import Settings
 from engine.telling import Telling
 from events.claims import supported_text

@@ -15,18 +15,15 @@ from engine.keeping.proposals import (
     Turn,
     choice_of,
     fields_of,
-    list_of,
-    object_of,
-    one_of,
     read_proposals,
     says_the_same,
     text_of,
-    text_up_to,
 )
 from engine.keeping.recognition import fits, look_alikes, says_more_from
 from engine.models.asking import ask, request_tokens
 from engine.models.interface import Message, Request
 from engine.models.recording import Caller
+from engine.models.schemas import list_of, object_of, one_of, text_up_to
 from engine.sentences import split_sentences
 from engine.telling import Telling
 from engine.writing.briefing import Briefing, brief

@@ -8,6 +8,7 @@ from engine.models.errors import BadReply
 from engine.models.interface import Message, Reply, Request
 from engine.models.recording import Caller
 from engine.models.replies import read_json
+from engine.models.schemas import object_of, text_up_to
 from engine.telling import Telling
 from engine.writing.briefing import Briefing, brief
 from events.event import NewEvent
@@ -47,12 +48,5 @@ def reflect(caller: Caller, telling: Telling, entry: Entry) -> list[NewEvent]:
 
 
 def _schema(photos: int) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": {
-            "mood": {"type": "string", "maxLength": _MOOD_LENGTH},
-            "photo": {"type": "integer", "enum": list(range(1, photos + 1))},
-        },
-        "required": ["mood", "photo"],
-        "additionalProperties": False,
-    }
+    photo = {"type": "integer", "enum": list(range(1, photos + 1))}
+    return object_of(mood=text_up_to(_MOOD_LENGTH), photo=photo)
