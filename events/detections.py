@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from events.cameras import SOLE_CAMERA
 from events.log import Log
-from events.payloads.detections import SOLE_CAMERA, Detection, Label
+from events.payloads.detections import Detection, Label
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any, Self
 
 from events.log import Log, Row
+from events.masks import Box, Masks
 
 # Columns that a row does not have, for `rows`, `earliest` and `latest`.
 STORED = "NOT (SELECT deleted FROM images_rows i WHERE i.id = f.image)"
@@ -19,6 +20,22 @@ BOREDOM = "(SELECT band FROM scores s WHERE s.frame = f.id ORDER BY s.id DESC LI
 def stands(frame: str) -> str:
     """A condition for another table's query: the frame in this column, if any, has not been withdrawn."""
     return f"({frame} IS NULL OR EXISTS (SELECT 1 FROM standing_frames s WHERE s.id = {frame}))"
+
+
+def cameras_in(log: Log) -> list[str]:
+    """Those that the diary has footage or frames of, in the order that they came."""
+    return [name for (name,) in log.tuples("SELECT id FROM cameras_rows ORDER BY first")]
+
+
+def masks_on(log: Log, masks: Masks, image: str) -> tuple[Box, ...]:
+    """Those of the camera whose frame or lesson it is. An imported photo is the first camera's."""
+    if not any(masks.own.values()):
+        return masks.shared
+    names = [row["camera"] for row in Frames.ever(log).showing([image]).rows("camera")]
+    names = names or [
+        name for (name,) in log.tuples("SELECT camera FROM lessons_rows WHERE image = ?", image)
+    ]
+    return masks.of(*names or list(masks.own)[:1])
 
 
 @dataclass(frozen=True)
@@ -41,6 +58,9 @@ class Frames:
 
     def numbered(self, ids: Iterable[int]) -> Self:
         return self._and("f.id IN (SELECT value FROM json_each(?))", list(ids))
+
+    def of(self, camera: str) -> Self:
+        return self._and("f.camera = ?", camera)
 
     def showing(self, images: Iterable[str]) -> Self:
         return self._and("f.image IN (SELECT value FROM json_each(?))", list(images))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from events.cameras import SOLE_CAMERA
 from events.errors import WatchbookError
 from events.event import Event
 from events.frames import SHOWING, STORED, Frames
@@ -34,6 +35,7 @@ class Frame:
     corrected: bool
     stored: bool = True
     showing: float = 0  # how large, whole and well exposed its detections are, up to 1
+    camera: str = SOLE_CAMERA
 
 
 @dataclass(frozen=True)
@@ -62,9 +64,9 @@ class Entry:
 def frames_described_by(log: Log, descriptions: Mapping[int, int]) -> list[Frame]:
     """Frames in time order, given each one's description id."""
     rows = log.query(
-        f"""SELECT f.id, f.time, f.image, f.width, f.height, f.role, f.score, d.id AS description_id,
-                  coalesce(c.text, d.text, '') AS description, d.reused_from, c.id IS NOT NULL AS corrected,
-                  {STORED} AS stored, {SHOWING} AS showing
+        f"""SELECT f.id, f.time, f.image, f.width, f.height, f.role, f.score, f.camera,
+                  d.id AS description_id, coalesce(c.text, d.text, '') AS description, d.reused_from,
+                  c.id IS NOT NULL AS corrected, {STORED} AS stored, {SHOWING} AS showing
            FROM json_each(?) j CROSS JOIN descriptions d ON d.id = j.value
            CROSS JOIN standing_frames f ON f.id = d.frame LEFT JOIN corrections c ON c.id = f.id
            ORDER BY f.time, f.id""",

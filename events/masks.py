@@ -2,7 +2,10 @@
 
 import io
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from events.cameras import SOLE_CAMERA
 
 # Left, top, right and bottom, as fractions of the upright picture.
 Box = tuple[float, float, float, float]
@@ -10,6 +13,32 @@ Box = tuple[float, float, float, float]
 _QUALITY = 88
 DARK = 8  # what JPEG makes of black
 BLOCK = 16  # pixels; a mask on JPEG's own grid stays flat black, with no trace of what was there
+
+
+@dataclass(frozen=True)
+class Masks:
+    """All of a diary's: those that hold for every camera, and each camera's own."""
+
+    shared: tuple[Box, ...] = ()
+    own: Mapping[str, tuple[Box, ...]] = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return bool(self.shared) or any(self.own.values())
+
+    def of(self, *cameras: str) -> tuple[Box, ...]:
+        """A camera with no table came out of the folder that [camera] names, so it has that one's."""
+        own = (box for name in cameras for box in self.own.get(name, self.own.get(SOLE_CAMERA, ())))
+        return tuple(dict.fromkeys([*self.shared, *own]))
+
+    def with_(self, more: "Masks") -> "Masks":
+        own = {name: (*self.own.get(name, ()), *more.own.get(name, ())) for name in {**self.own, **more.own}}
+        return Masks(
+            tuple(dict.fromkeys([*self.shared, *more.shared])),
+            {name: tuple(dict.fromkeys(boxes)) for name, boxes in own.items()},
+        )
+
+
+NO_MASKS = Masks()
 
 
 def masked(jpeg: bytes, masks: Sequence[Box]) -> bytes:

@@ -12,7 +12,7 @@ from events.projections.visits_timing import path_of
 from events.times import BEGINNING, END, Interval, stamp
 from events.visits_vote import area, shared_area
 
-Zones = Mapping[str, Box]
+Zones = Mapping[str, Mapping[str, Box]]  # by camera, and then by name
 
 _ONE_STRIDE = timedelta(seconds=2.1)  # the scanner's samples are no further apart
 
@@ -96,7 +96,7 @@ def is_in(box: Box | None, zone: Box) -> bool:
     return box is not None and 0 < shared_area(box, zone) >= min(area(box), area(zone)) / 2
 
 
-def zones_of(course: Iterable[Whereabouts], zones: Zones) -> list[str]:
+def zones_of(course: Iterable[Whereabouts], zones: Mapping[str, Box]) -> list[str]:
     """In the order that they were entered."""
     boxes = (box for each in course for box, _ in each.members)
     return list(dict.fromkeys(name for box in boxes for name, zone in zones.items() if is_in(box, zone)))
@@ -106,8 +106,8 @@ def subjects_of(course: Iterable[Whereabouts]) -> list[int]:
     return sorted({subject for each in course for _, subject in each.members if subject is not None})
 
 
-def _visit(log: Log, row: Row, zones: Zones) -> Visit:
-    hours = Interval.of_row(row)
+def _visit(log: Log, row: Row, by_camera: Zones) -> Visit:
+    hours, zones = Interval.of_row(row), by_camera.get(row["camera"], {})
     course = _course(log, row, hours)
 
     def way(side: str | None, end: Whereabouts) -> str | None:

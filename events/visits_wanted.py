@@ -59,7 +59,7 @@ def _over(visit: Visit, course: list[Whereabouts], zones: Zones) -> Visit:
         count=max(len(each.members) for each in course),
         subjects=subjects_of(course),
         frames=[each.frame for each in course if each.frame],
-        zones=zones_of(course, zones),
+        zones=zones_of(course, zones.get(visit.camera, {})),
     )
 
 
@@ -81,7 +81,8 @@ def _parts(log: Log, visit: Visit, wanted: Wanted, zones: Zones) -> Iterator[Vis
 
 def _fitting(place: Whereabouts, visit: Visit, wanted: Wanted, zones: Zones) -> Whereabouts | None:
     """With only the members that are wanted. None if there is no telling, as when they have no names."""
-    there = [each for each in place.members if wanted.zone is None or is_in(each[0], zones[wanted.zone])]
+    zone = zones.get(visit.camera, {}).get(wanted.zone or "")
+    there = [each for each in place.members if wanted.zone is None or (zone and is_in(each[0], zone))]
     sure = [each for each in there if wanted.subject in (None, each[1])]
     is_doubtful = any(subject is None for _, subject in there) or (not place.frame and visit.count > 1)
     return None if is_doubtful and not sure else replace(place, members=sure)

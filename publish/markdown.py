@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from events.errors import WatchbookError
+from events.frames import masks_on
 from events.journal import Entry, entries
-from events.masks import Box, masked
+from events.masks import NO_MASKS, Masks, masked
 from events.story import Story
 from publish.output import File, file_of, key_of, read_manifest, sync
 
@@ -41,7 +41,7 @@ def unescape(text: str) -> str:
     return re.sub(r"&#([0-9]{1,5});", lambda entity: chr(int(entity[1])), text)
 
 
-def write_journal(story: Story, zone: ZoneInfo, folder: Path, masks: Sequence[Box] = ()) -> int:
+def write_journal(story: Story, zone: ZoneInfo, folder: Path, masks: Masks = NO_MASKS) -> int:
     """Returns the number of entries. A damaged photo is left out, and an earlier export's leftovers are removed."""
     with story.log.snapshot():
         journal = entries(story)
@@ -59,9 +59,12 @@ def write_journal(story: Story, zone: ZoneInfo, folder: Path, masks: Sequence[Bo
             )
 
     def photo(image: str) -> bytes:
-        return masked(story.log.media.get(image), masks)
+        return masked(story.log.media.get(image), masks_on(story.log, masks, image))
 
-    files = [File(name, key_of(repr(list(masks))), partial(photo, image)) for image, name in photos.items()]
+    files = [
+        File(name, key_of(repr(masks) if masks else "[]"), partial(photo, image))
+        for image, name in photos.items()
+    ]
     files += [
         file_of(name, _page(entry, zone, photos.get(entry.image or "")).encode())
         for name, entry in pages.items()

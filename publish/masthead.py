@@ -1,8 +1,9 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
-from events.masks import Box
+from events.masks import Masks
+from events.visits import Zones
 
 
 @dataclass(frozen=True)
@@ -13,7 +14,7 @@ class Masthead:
     tagline: str
     language: str
     zone: ZoneInfo
-    masks: Sequence[Box] = ()
+    masks: Masks = field(default_factory=Masks)
     url: str = ""  # ends in a slash
     look: str = "linen"
     branches: Sequence[str] = ()
@@ -22,5 +23,5 @@ class Masthead:
     place: str = ""
     subjects: str = ""  # what a keeper minds; empty if there is no keeper
     donate: str = ""
-    zones: Mapping[str, Box] = field(default_factory=dict)
+    zones: Zones = field(default_factory=dict)
     approval: bool = False

@@ -1,14 +1,16 @@
 """Photos as they are published: masked, in a few widths, each within a weight, and with no metadata."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache, partial
 
 from PIL import Image
 
 from events.errors import DamagedDiary
-from events.masks import Box, masked
-from events.media import HOW_TO_MEND, MediaStore
+from events.frames import masks_on
+from events.log import Log
+from events.masks import Masks, masked
+from events.media import HOW_TO_MEND
 from publish.output import File, StandIn, key_of
 
 THUMB, MEDIUM, LARGE = 320, 720, 1400
@@ -21,15 +23,15 @@ SizedImage = tuple[str, int, int]  # a stored image, with its width and height
 
 
 class Pictures:
-    def __init__(self, media: MediaStore, masks: Sequence[Box]) -> None:
+    def __init__(self, log: Log, masks: Masks) -> None:
         self.problems: list[str] = []
-        self._media = media
-        # New masks make new addresses, so that no cache goes on showing the old picture.
-        self._tag = f"-{key_of(repr(list(masks)))[:6]}" if masks else ""
-        self._masked = lru_cache(maxsize=1)(lambda image: masked(media.get(image), masks))
+        self._media, self._masks_on = log.media, lru_cache(maxsize=256)(partial(masks_on, log, masks))
+        self._masked = lru_cache(maxsize=1)(lambda image: masked(log.media.get(image), self._masks_on(image)))
 
     def path(self, picture: SizedImage, width: int = LARGE) -> str:
-        name = picture[0][:20] + self._tag
+        # New masks make new addresses, so that no cache goes on showing the old picture.
+        masks = self._masks_on(picture[0])
+        name = picture[0][:20] + (f"-{key_of(repr(list(masks)))[:6]}" if masks else "")
         return (
             f"previews/{name}-{width}.jpg" if width < picture[1] and width < LARGE else f"photos/{name}.jpg"
         )

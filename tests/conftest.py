@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from engine.config.legacy_env import VARIABLES
+from tests.support.broker import Broker
 from tests.support.coop import Coop
 from tests.support.lab import Lab
 from tests.support.model_server import ModelServer
@@ -38,6 +39,13 @@ def server():
 @pytest.fixture
 def lab(tmp_path, server):
     return Lab(tmp_path, server)
+
+
+@pytest.fixture
+def broker(tmp_path):
+    broker = Broker(tmp_path / "broker")
+    yield broker
+    broker.close()
 
 
 @pytest.fixture

@@ -3,21 +3,24 @@ from typing import Literal
 from pydantic import Field, field_validator
 
 from engine.base.section import Section
-from engine.keyframes.settings import Area
+from engine.keyframes.settings import Area, Areas
 
 _SIZES = {"480p": (640, 480), "720p": (1280, 720), "1080p": (1920, 1080)}
+MOST_CAMERAS = 16
 
 
 class CameraSettings(Section):
-    """[camera]: the live camera. `replay` uses only its zones."""
+    """[camera], or one of [cameras.NAME]."""
 
     source: str = Field(
         default="",
         repr=False,
-        description="An rtsp:// or http(s):// address, `usb:0`, `pi` or a folder. ${NAME} is read from .env.",
+        description="An rtsp://, http(s):// or frigate:// address, `usb:0`, `pi` or a folder. "
+        "${NAME} is read from .env.",
     )
     record: Literal["daylight", "always", "off"] = Field(
-        default="daylight", description="When a stream or a Pi camera is recorded."
+        default="daylight",
+        description="When a stream or a Pi camera is recorded. Left out, it is always if you `watch_for` anything.",
     )
     clip_seconds: float = Field(default=300, ge=1, le=3600, description="The length of a recorded clip.")
     resolution: Literal["480p", "720p", "1080p"] = Field(
@@ -30,6 +33,13 @@ class CameraSettings(Section):
         default=10, gt=0, description="The disk space for recordings and keyframes, in GB."
     )
     cookies: str | None = Field(default=None, description="A cookies.txt file, if YouTube asks for a login.")
+    view: str = Field(
+        default="", max_length=60, description='What it looks at, such as "the hen run". Default: its name.'
+    )
+    masks: Areas = Field(default=(), description="Areas to black out, besides those under [privacy].")
+    ignore: Areas = Field(
+        default=(), description="Areas where change is not activity, besides those under [keyframes]."
+    )
     zones: dict[str, Area] = Field(
         default={},
         max_length=100,

@@ -23,5 +23,5 @@ def command(out: Path | None, at: str | None, branch: str | None, folder: Path) 
             recipe_of(diary, story.branch).settings.keeper.subjects,
             out or diary.folder / "export",
         )
-        count = export_files(story, state, subjects, diary.zone, out, diary.privacy().masks)
+        count = export_files(story, state, subjects, diary.zone, out, diary.masks())
     click.echo(f"Wrote the state of {story.branch} and {count} entries to {out}.")

@@ -52,7 +52,7 @@ def list_held(branch: str | None, folder: Path, as_json: bool) -> None:
 
 def _visit_lines(diary: Diary, story: Story, entry: Entry) -> list[str]:
     """Accepting an entry approves its hours' visits for the site, so the owner must have seen them."""
-    visits = placed_within(diary.log, Interval(entry.start, entry.end), diary.settings.camera.zones)
+    visits = placed_within(diary.log, Interval(entry.start, entry.end), diary.settings.zones)
     if not visits:
         return []
     names = names_of(story)

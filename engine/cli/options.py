@@ -13,8 +13,8 @@ import click
 
 from engine.base.progress import printable
 from engine.models.settings import model_name
+from events.cameras import SOLE_CAMERA
 from events.errors import WatchbookError
-from events.payloads.detections import SOLE_CAMERA
 from events.times import BEGINNING, END
 
 Command = TypeVar("Command", bound=Callable[..., Any])

@@ -8,6 +8,7 @@ from engine.exchange.publishing import refresh_site
 from engine.footage.executors import open_executor
 from engine.vision.seeing.detectors import open_detector
 from engine.vision.seeing.see import Seer, see_the_past
+from events.cameras import SOLE_CAMERA
 from events.errors import WatchbookError
 
 
@@ -21,7 +22,7 @@ def command(start: str | None, end: str | None, again: bool, folder: Path) -> No
     Visits, sightings and descriptions follow. Entries stay as they were written.
     """
     with Diary.open(folder) as diary, diary.sole_run(), open_executor(diary.settings.footage) as executor:
-        seer = Seer(diary, open_detector(diary, executor))
+        seer = Seer(diary, open_detector(diary, SOLE_CAMERA, executor))
         seen, due = see_the_past(seer, *parse_range(start, end, diary.zone), again=again)
         if seen:
             refresh_site(diary)

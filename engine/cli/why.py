@@ -40,7 +40,7 @@ def command(number: int, whole: bool, branch: str | None, folder: Path, as_json:
     """Walk from an entry to its frames, context, memories, drafts, exact prompts and cost."""
     with Diary.open(folder, read_only=True) as diary, diary.log.snapshot():
         story = Story(diary.log, branch, with_misdated=True)
-        found = provenance_of(story, number, diary.zone, diary.settings.camera.zones)
+        found = provenance_of(story, number, diary.zone, diary.settings.zones)
         seen = seen_in(story, [frame.id for frame in found.frames])
     if as_json:
         print_json(_record(found, seen, diary.zone))

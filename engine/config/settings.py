@@ -1,32 +1,39 @@
 """The whole of diary.toml. Each area defines its own tables."""
 
+import re
 from typing import Any
 
 from pydantic import Field, ValidationInfo, field_validator
 
 from engine.base.section import Section
-from engine.camera.settings import CameraSettings
+from engine.camera.settings import MOST_CAMERAS, CameraSettings
 from engine.config.presets import DEFAULT_PRESET, preset_named
 from engine.config.tables.alerts import AlertSettings
 from engine.config.tables.boredom import BoredomSettings
 from engine.config.tables.checking import CheckingSettings
 from engine.config.tables.context import ContextSettings, PlaceSettings
+from engine.config.tables.home_assistant import HomeAssistantSettings
 from engine.config.tables.keeper import BudgetSettings, KeeperSettings
 from engine.config.tables.memory import MemorySettings, OutsideServer
 from engine.config.tables.privacy import PrivacySettings
 from engine.config.tables.publishing import DeploySettings, HugoSettings, SiteSettings
+from engine.config.tables.roll_calls import RollCallSettings
 from engine.config.tables.schedule import ScheduleSettings
 from engine.config.tables.variety import VarietySettings
 from engine.config.tables.writing import NarratorSettings, WritingSettings
 from engine.footage.settings import FootageSettings
 from engine.keyframes.settings import KeyframeSettings
 from engine.models.settings import OFF, ModelSettings, ProviderSettings, SpendSettings
+from engine.mqtt.settings import MqttSettings
+from events.cameras import SOLE_CAMERA, camera_key
+from events.masks import Box, Masks
 
 
 class Settings(Section):
     preset: str = Field(default=DEFAULT_PRESET, description="The defaults and prompts to start from.")
     place: PlaceSettings = Field(default_factory=PlaceSettings)
     camera: CameraSettings = Field(default_factory=CameraSettings)
+    cameras: dict[str, CameraSettings] = Field(default={}, max_length=MOST_CAMERAS)
     schedule: ScheduleSettings = Field(default_factory=ScheduleSettings)
     privacy: PrivacySettings = Field(default_factory=PrivacySettings)
     footage: FootageSettings = Field(default_factory=FootageSettings)
@@ -35,6 +42,9 @@ class Settings(Section):
     providers: dict[str, ProviderSettings] = {}
     spend: SpendSettings = Field(default_factory=SpendSettings)
     alerts: AlertSettings = Field(default_factory=AlertSettings)
+    roll_calls: dict[str, RollCallSettings] = Field(default={}, max_length=10)
+    mqtt: MqttSettings = Field(default_factory=MqttSettings)
+    home_assistant: HomeAssistantSettings = Field(default_factory=HomeAssistantSettings)
     context: ContextSettings = Field(default_factory=ContextSettings)
     narrator: NarratorSettings = Field(default_factory=NarratorSettings)
     writing: WritingSettings = Field(default_factory=WritingSettings)
@@ -59,6 +69,25 @@ class Settings(Section):
     def _any_letter_case(cls, providers: dict[str, ProviderSettings]) -> dict[str, ProviderSettings]:
         return {name.lower(): provider for name, provider in providers.items()}
 
+    @field_validator("cameras", mode="before")
+    @classmethod
+    def _named_once_each(cls, cameras: object, info: ValidationInfo) -> object:
+        if not isinstance(cameras, dict) or not all(
+            isinstance(each, dict | CameraSettings) for each in cameras.values()
+        ):
+            raise ValueError("give each camera a table with its name, such as [cameras.coop]")
+        names = [camera_key(name) for name in cameras]
+        for name in names:
+            if not re.fullmatch(r"\w[\w -]{0,39}", name):
+                raise ValueError(
+                    f"{name!r} cannot be a camera's name. Use up to 40 letters, digits and spaces"
+                )
+            if names.count(name) > 1:
+                raise ValueError(f"two cameras are called {name!r}. Letter case does not tell them apart")
+        if SOLE_CAMERA in names and info.data.get("camera", CameraSettings()) != CameraSettings():
+            raise ValueError(f"[camera] is the one called {SOLE_CAMERA}. Keep it or [cameras.main], not both")
+        return dict(zip(names, cameras.values(), strict=True))
+
     @field_validator("schedule")
     @classmethod
     def _knows_the_sun(cls, schedule: ScheduleSettings, info: ValidationInfo) -> ScheduleSettings:
@@ -67,9 +96,43 @@ class Settings(Section):
         return schedule
 
     @property
-    def scanning(self) -> KeyframeSettings:
+    def all_cameras(self) -> dict[str, CameraSettings]:
+        """Those with a table, by name. There is always at least one, though it may have no source."""
+        has_main = not self.cameras or self.camera != CameraSettings()
+        return ({SOLE_CAMERA: self.camera} if has_main else {}) | self.cameras
+
+    @property
+    def has_source(self) -> bool:
+        return any(camera.source for camera in self.all_cameras.values())
+
+    @property
+    def masks(self) -> Masks:
+        return Masks(self.privacy.masks, {name: each.masks for name, each in self.all_cameras.items()})
+
+    @property
+    def zones(self) -> dict[str, dict[str, Box]]:
+        """By camera."""
+        return {name: each.zones for name, each in self.all_cameras.items() if each.zones}
+
+    @property
+    def zone_names(self) -> list[str]:
+        return list(dict.fromkeys(name for zones in self.zones.values() for name in zones))
+
+    def table_of(self, camera: str) -> str:
+        """Where its keys are, or would go."""
+        return "camera" if camera == SOLE_CAMERA and camera not in self.cameras else f"cameras.{camera}"
+
+    def view_of(self, camera: str) -> str:
+        """What it looks at, to follow "in": "the coop"."""
+        table, name = self.all_cameras.get(camera), re.sub(r"[_-]+", " ", camera).removeprefix("the ")
+        return (table and table.view) or ("the main view" if camera == SOLE_CAMERA else f"the {name}")
+
+    def ignored_by(self, camera: str) -> tuple[Box, ...]:
+        return self.keyframes.ignore + self.all_cameras.get(camera, CameraSettings()).ignore
+
+    def scanning(self, camera: str) -> KeyframeSettings:
         """What is masked is also no activity, and is painted out of every signature."""
-        return self.keyframes.model_copy(update={"ignore": self.keyframes.ignore + self.privacy.masks})
+        return self.keyframes.model_copy(update={"ignore": self.ignored_by(camera) + self.masks.of(camera)})
 
     @property
     def has_checker(self) -> bool:

@@ -1,6 +1,7 @@
 """Loads diary.toml over its preset."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache, reduce
 from pathlib import Path
 from types import MappingProxyType
@@ -16,7 +17,9 @@ from engine.config.presets import DEFAULT_PRESET, preset_settings
 from engine.config.settings import Settings, overlay
 from engine.config.tables.privacy import PrivacySettings
 from engine.config.tables.schedule import WHEN_KEYS
+from events.cameras import SOLE_CAMERA, camera_key
 from events.errors import WatchbookError
+from events.masks import Masks
 from events.media import write_atomically
 
 FILE_NAME = "diary.toml"
@@ -42,6 +45,25 @@ def privacy_in_file(folder: Path) -> PrivacySettings:
         return _privacy_in(read_text(folder / FILE_NAME))
     except (WatchbookError, ValidationError, OSError):
         return PrivacySettings()
+
+
+def own_masks_in_file(folder: Path) -> Masks:
+    """Each camera's, whatever else in the file is amiss."""
+    try:
+        return _own_masks_in(read_text(folder / FILE_NAME))
+    except (WatchbookError, OSError):
+        return Masks()
+
+
+@lru_cache(maxsize=1)
+def _own_masks_in(text: str) -> Masks:
+    typed, own = parse_toml(text, FILE_NAME), {}
+    named = typed["cameras"] if isinstance(typed.get("cameras"), dict) else {}
+    for name, table in [(SOLE_CAMERA, typed.get("camera")), *named.items()]:
+        with suppress(ValidationError):
+            if isinstance(table, dict) and "masks" in table:
+                own[camera_key(name)] = PrivacySettings(masks=table["masks"]).masks
+    return Masks(own=own)
 
 
 @lru_cache(maxsize=1)  # a cycle asks some forty times

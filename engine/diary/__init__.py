@@ -18,13 +18,16 @@ from engine.base.progress import Reporter
 from engine.camera import secrets_of
 from engine.config.owner_files.env import read_env
 from engine.config.settings import Settings
-from engine.config.settings_file import load_settings, privacy_in_file
+from engine.config.settings_file import load_settings, own_masks_in_file, privacy_in_file
 from engine.config.tables.privacy import PrivacySettings
 from engine.models.dialect_file import recall_dialect
 from engine.models.interface import Model
 from engine.models.providers import open_model
+from events.cameras import SOLE_CAMERA, camera_key
+from events.errors import WatchbookError
+from events.frames import cameras_in, masks_on
 from events.log import Log
-from events.masks import masked
+from events.masks import Masks, masked
 from events.times import utc_now
 
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
@@ -39,6 +42,9 @@ class Diary:
     report: Reporter = field(default_factory=Reporter)
     transport: httpx.BaseTransport | None = None
     models: dict[str, Model] = field(default_factory=dict)
+    typed_masks: Masks = field(
+        default_factory=Masks
+    )  # all that the file has had since the settings were read
 
     @classmethod
     def open(cls, folder: Path, *, read_only: bool = False, clock: Callable[[], datetime] = utc_now) -> Self:
@@ -70,6 +76,35 @@ class Diary:
             self.settings = self.settings.model_copy(update={"privacy": strictest})
         return strictest
 
+    def masks(self) -> Masks:
+        """As strict as `privacy`, and with each camera's own."""
+        self.privacy()
+        self.typed_masks = self.typed_masks.with_(own_masks_in_file(self.folder))
+        return self.settings.masks.with_(self.typed_masks)
+
+    def cameras(self) -> list[str]:
+        """Those with a table, and then any others that the diary has footage of."""
+        tables, known = self.settings.all_cameras, cameras_in(self.log)
+        if known and SOLE_CAMERA not in known and not self.settings.cameras:
+            return known  # [camera] names a recorder's folder, which has been split
+        return list(dict.fromkeys([*tables, *known]))
+
+    def camera_called(self, typed: str | None) -> str:
+        """With no name, the diary's only camera."""
+        names = self.cameras()
+        if typed is None and len(names) == 1:
+            return names[0]
+        if typed is None:
+            raise WatchbookError(
+                f"This diary has several cameras: {', '.join(names)}. Name one with --camera."
+            )
+        if camera_key(typed) not in [*names, *self.settings.all_cameras]:
+            raise WatchbookError(
+                f"There is no camera {typed!r}. This diary has: {', '.join(names)}. "
+                "A [cameras.NAME] table in diary.toml adds one."
+            )
+        return camera_key(typed)
+
     def now(self) -> datetime:
         return self.log.clock()
 
@@ -78,7 +113,7 @@ class Diary:
 
     def picture(self, image: str) -> bytes:
         """A stored image as it may be sent anywhere: under the masks of today."""
-        return masked(self.log.media.get(image), self.privacy().masks)
+        return masked(self.log.media.get(image), masks_on(self.log, self.masks(), image))
 
     def model(self, name: str) -> Model:
         if name not in self.models:
@@ -91,8 +126,9 @@ class Diary:
         for name, value in self.env.items():
             if _SECRET_NAME.search(name) and len(value) >= 6:
                 message = message.replace(value, "***").replace(quote(value, safe=""), "***")
-        for secret in secrets_of(self.settings.camera, self.env):
-            message = message.replace(secret, "***") if len(secret) >= 6 else message
+        for camera in self.settings.all_cameras.values():
+            for secret in secrets_of(camera, self.env):
+                message = message.replace(secret, "***") if len(secret) >= 6 else message
         return re.sub(r"(?<=://)[^/\s]*@", "***@", message)
 
     @contextmanager

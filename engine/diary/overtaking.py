@@ -9,12 +9,12 @@ from contextvars import ContextVar
 from typing import TypeVar
 
 from engine.diary import Diary
-from events.masks import Box
+from events.masks import Masks
 from events.withdrawals import REMOVALS
 
 T = TypeVar("T")
 
-_began: ContextVar[tuple[int, tuple[Box, ...]] | None] = ContextVar("began", default=None)
+_began: ContextVar[tuple[int, Masks] | None] = ContextVar("began", default=None)
 
 
 class _Overtaken(Exception):
@@ -24,7 +24,7 @@ class _Overtaken(Exception):
 def until_undisturbed(diary: Diary, step: Callable[[], T]) -> T:
     """The step must read all that it uses afresh."""
     while True:
-        token = _began.set((diary.log.head(), tuple(diary.privacy().masks)))
+        token = _began.set((diary.log.head(), diary.masks()))
         try:
             return step()
         except _Overtaken:
@@ -40,5 +40,5 @@ def stop_if_overtaken(diary: Diary) -> None:
         removal = (
             "SELECT 1 FROM events WHERE position > ? AND +type IN (SELECT value FROM json_each(?)) LIMIT 1"
         )
-        if diary.log.one(removal, position, REMOVALS) or tuple(diary.privacy().masks) != masks:
+        if diary.log.one(removal, position, REMOVALS) or diary.masks() != masks:
             raise _Overtaken

@@ -15,6 +15,7 @@ from engine.footage.timing import best_timed
 from engine.keyframes.scanning import Scan
 from engine.keyframes.settings import KeyframeSettings
 from engine.keyframes.stitching import CAMERAS, Handover, Kept, stitch
+from events.cameras import SOLE_CAMERA
 from events.event import NewEvent
 from events.frames import Frames
 from events.log import Log
@@ -42,6 +43,7 @@ def ingest(
     executor: Executor,
     report: Reporter,
     masks: Callable[[], Sequence[Box]] = tuple,  # asked as each file is stored
+    camera: str = SOLE_CAMERA,
 ) -> Ingested:
     result = Ingested()
     prints: dict[Path, str] = {}
@@ -94,6 +96,7 @@ def ingest(
             shown(read.path.absolute()),
             read.time_source,
             masks(),
+            camera=camera,
         )
         result.new += 1
         result.spans.append(_span(read.start, read.scan.duration))
@@ -110,11 +113,12 @@ def record_scan(
     time_source: str,
     masks: Sequence[Box],
     *,
+    camera: str = SOLE_CAMERA,
     always: bool = False,
 ) -> None:
     """With `always`, a view is kept even if the last one showed the same."""
     key = f"footage.scanned:{mark}"
-    stitched = stitch(scan, mark[:12], start, _endings(log, start), _VIEW_EVERY)
+    stitched = stitch(scan, mark[:12], start, _endings(log, camera, start), _VIEW_EVERY)
     frames = stitched.frames or [Kept(frame) for frame in scan.keyframes if always]
     images = [log.media.put(masked(kept.frame.photo.jpeg, masks)) for kept in frames]
     ending = asdict(stitched.ending)
@@ -126,6 +130,7 @@ def record_scan(
         duration=scan.duration,
         activity=[payloads.Activity(**asdict(span)) for span in stitched.activity],
         ending=payloads.Ending(**ending),
+        camera=camera,
     )
     with log.transaction():
         if log.find(key):  # Another process got there first.
@@ -134,7 +139,7 @@ def record_scan(
         for number, (kept, image) in enumerate(zip(frames, images, strict=True)):
             frame, moment = kept.frame, start + timedelta(seconds=kept.frame.time)
             # A clip that was read while it was still being recorded gave some of these already.
-            if Frames.ever(log).at(moment).showing([image]).ids():
+            if Frames.ever(log).of(camera).at(moment).showing([image]).ids():
                 continue
             captured = payloads.FrameCaptured(
                 image=image,
@@ -148,16 +153,16 @@ def record_scan(
                 region=kept.region,
                 subject=kept.subject,
                 changes=list(frame.changes),
+                camera=camera,
             )
             log.append(NewEvent(captured, moment, key=f"frame.captured:{mark}:{number}", causes=[source]))
 
 
-def _endings(log: Log, start: datetime) -> Iterator[Handover]:
+def _endings(log: Log, camera: str, start: datetime) -> Iterator[Handover]:
     # From the log and never from memory, so that a resumed run carries on exactly as an unbroken one.
-    latest = (
-        "SELECT id, started_at FROM footage WHERE started_at <= ? ORDER BY started_at DESC, id DESC LIMIT ?"
-    )
-    for row in log.query(latest, start, CAMERAS):
+    latest = """SELECT id, started_at FROM footage WHERE camera = ? AND started_at <= ?
+                ORDER BY started_at DESC, id DESC LIMIT ?"""
+    for row in log.query(latest, camera, start, CAMERAS):
         event = log.get(row["id"], payloads.FootageScanned)
         ending = event.payload.ending
         if ending and ending.last and ending.scene and (ending.peak or not ending.subject):  # else erased

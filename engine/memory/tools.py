@@ -129,7 +129,7 @@ def memory_record(memory: Memory, zone: ZoneInfo) -> dict[str, Any]:
 def tools_for(diary: Diary, moment: datetime) -> tuple[Tool, ...]:
     if not has_visits(diary.log, moment):
         return TOOLS
-    zones = ", ".join(diary.settings.camera.zones)
+    zones = ", ".join(diary.settings.zone_names)
     return *TOOLS, replace(
         VISITS_TOOL, description=VISITS_TOOL.description + f" Zones: {zones}." * bool(zones)
     )

@@ -82,7 +82,7 @@ def ask_about_visits(
 ) -> VisitsFound:
     """Knows nothing later than the story does. Its errors repeat nothing that was asked, as a writer's are evidence."""
     kind, subject, zone = (" ".join((each or "").split()) or None for each in (kind, subject, zone))
-    subjects, zones = roster(story), diary.settings.camera.zones
+    subjects, zones = roster(story), diary.settings.zone_names
     who = subject_called(subjects, subject) if subject else None
     if subject and not who:
         names = ", ".join(each.label for each in subjects)
@@ -93,7 +93,7 @@ def ask_about_visits(
         raise WatchbookError(f"No zone has that name. {known}")
     wanted = Wanted(start or BEGINNING, end or END, kind, who.id if who else None, where, story.at)
     return VisitsFound(
-        find_visits(diary.log, wanted, zones),
+        find_visits(diary.log, wanted, diary.settings.zones),
         {each.id: each.label for each in subjects},
         diary.zone,
         (f" by {who.label}" if who else "") + (f" to the {where}" if where else ""),

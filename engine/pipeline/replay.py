@@ -27,6 +27,7 @@ from engine.pipeline.steps import tell_interval
 from engine.vision.describe import Describer
 from engine.vision.seeing.see import Seer
 from engine.writing.narration import Narration
+from events.cameras import SOLE_CAMERA
 from events.errors import WatchbookError
 from events.frames import Frames
 from events.projections.live import MOST_TRIES
@@ -122,8 +123,8 @@ def take_in(
         paths,
         zone=diary.zone,
         footage=footage,
-        keyframes=settings.scanning,
-        masks=lambda: diary.privacy().masks,
+        keyframes=settings.scanning(SOLE_CAMERA),
+        masks=lambda: diary.masks().of(SOLE_CAMERA),
         executor=executor,
         report=diary.report,
     )

@@ -51,7 +51,7 @@ def front_page(diary: Diary) -> dict[str, Any]:
 
 def entry_page(diary: Diary, number: int, branch: str | None) -> dict[str, Any]:
     log, story = diary.log, Story(diary.log, branch)
-    found = provenance_of(story, number, diary.zone, diary.settings.camera.zones)
+    found = provenance_of(story, number, diary.zone, diary.settings.zones)
     entry = found.entry
 
     def beside(comparison: str, order: str) -> int | None:

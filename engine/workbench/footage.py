@@ -24,6 +24,7 @@ from engine.keyframes.scoring import Score, Scorer
 from engine.workbench.adopting import save_settings
 from engine.workbench.photos import ShownPhoto, data_address
 from engine.workbench.sandbox import reading
+from events.cameras import SOLE_CAMERA
 from events.errors import WatchbookError
 from events.frames import Frames
 from events.masks import masked
@@ -132,7 +133,7 @@ def backdrop(folder: Path, clip: Decoded | None) -> str:
 
 
 def score_clip(clip: Decoded, settings: Settings) -> Scored:
-    scores = list(Scorer(settings.scanning).score(clip.samples))
+    scores = list(Scorer(settings.scanning(SOLE_CAMERA)).score(clip.samples))
     regions = find_regions(scores, clip.duration)
     picks, thumbnails = pick(scores, regions), {sample.time: sample.thumbnail for sample in clip.samples}
     frames = [
@@ -140,7 +141,7 @@ def score_clip(clip: Decoded, settings: Settings) -> Scored:
             "id": each.time,
             "role": each.role,
             "score": clarity(each.patches),
-            "signature": signature_of(thumbnails[each.time], settings.scanning),
+            "signature": signature_of(thumbnails[each.time], settings.scanning(SOLE_CAMERA)),
             "subject": "",
             "chosen": None,
         }

@@ -15,10 +15,11 @@ from engine.owner.teaching.marks import Sheet
 from engine.vision.seeing.interface import View
 from engine.vision.seeing.originals import original_of
 from engine.workbench.photos import data_address
+from events.cameras import SOLE_CAMERA
 from events.detections import Lesson, detections_in, lessons
 from events.errors import DamagedDiary, WatchbookError
 from events.frames import Frames
-from events.payloads.detections import SOLE_CAMERA, Detection, Label
+from events.payloads.detections import Detection, Label
 from events.withdrawals import in_withdrawn_hours
 
 LATEST, SPREAD, FOUND, TAUGHT = "the latest frames", "a spread of frames", "frames with a find", "the lessons"
@@ -156,5 +157,5 @@ def detected(diary: Diary, slide: Slide) -> list[Tagged]:
     if diary.settings.models.detector != "local":
         raise WatchbookError('This needs detector = "local" under [models] in diary.toml.')
     jpeg = original_of(diary, slide.frame) if slide.frame else diary.picture(slide.image)
-    (found,) = open_detector(diary).detect([View(jpeg, frame=slide.frame)])
+    (found,) = open_detector(diary, SOLE_CAMERA).detect([View(jpeg, frame=slide.frame)])
     return things_of(Vocabulary(diary, SOLE_CAMERA), found.detections if found else [])

@@ -2,10 +2,9 @@
 
 from typing import Literal
 
+from events.cameras import SOLE_CAMERA
 from events.masks import Box
 from events.payload import Erasable, Payload, Record, Text
-
-SOLE_CAMERA = "main"  # the name of the camera under [camera]
 
 # The most believed comes first.
 Witness = Literal["owner", "taught", "detector", "vision"]

@@ -1,7 +1,11 @@
 """What the camera saw. All are shared facts. A frame's id is the position of its `frame.captured`."""
 
+from events.cameras import SOLE_CAMERA
 from events.masks import Box
 from events.payload import Payload, Record, Text, UtcTime
+
+# The role of a picture that the watch kept of a moment that a recording shows too. It is in no entry or visit.
+SPARE = "spare"
 
 
 class Activity(Record):
@@ -35,6 +39,7 @@ class FootageScanned(Payload, type="footage.scanned"):
     duration: float
     activity: list[Activity] = []
     ending: Ending | None = None
+    camera: str = SOLE_CAMERA
 
 
 class FootageSkipped(Payload, type="footage.skipped"):
@@ -59,6 +64,7 @@ class FrameCaptured(Payload, type="frame.captured"):
     region: str = ""
     subject: str = ""  # Peaks of one mover, from successive clips, share this. It is nobody on a roster.
     changes: list[Box] = []  # Where a clip's peak differs from the scene at rest, largest first.
+    camera: str = SOLE_CAMERA
 
     def images(self) -> list[str]:
         return [self.image]

@@ -11,10 +11,13 @@ from events.projections import (
     detections,
     entries,
     frames,
+    frigate,
+    home_assistant,
     images,
     keeping,
     live,
     owner,
+    roll_calls,
     visits,
 )
 
@@ -29,9 +32,12 @@ __all__ = [
     "detections",
     "entries",
     "frames",
+    "frigate",
+    "home_assistant",
     "images",
     "keeping",
     "live",
     "owner",
+    "roll_calls",
     "visits",
 ]

@@ -1,5 +1,7 @@
+from typing import Any
+
 from events.event import Event
-from events.payloads.footage import FootageScanned, FootageSkipped, FrameCaptured, FramesChosen
+from events.payloads.footage import SPARE, FootageScanned, FootageSkipped, FrameCaptured, FramesChosen
 from events.projection import PROSE, Projector, Table, projects
 
 FOOTAGE = Table(
@@ -12,9 +14,10 @@ FOOTAGE = Table(
         "time_source": "TEXT",
         "duration": "REAL",
         "activity": "TEXT",
+        "camera": "TEXT",
     },
-    indexes=["(started_at)", "(fingerprint)"],
-    kept_up=1,
+    indexes=["(camera, started_at)", "(started_at)", "(fingerprint)"],
+    kept_up=2,
 )
 SKIPPED_FOOTAGE = Table("skipped_footage", {"id": "TEXT", "path": PROSE, "reason": PROSE})
 FRAMES = Table(
@@ -33,6 +36,7 @@ FRAMES = Table(
         "region": "TEXT",
         "subject": "TEXT",
         "changes": "TEXT",
+        "camera": "TEXT",
         "chosen": "INTEGER",  # NULL until considered
         "withdrawn": "INTEGER DEFAULT 0",
         "description_id": "INTEGER",  # the current row of descriptions
@@ -41,6 +45,14 @@ FRAMES = Table(
     kept_up=1,
     parts={"standing_frames": "NOT withdrawn"},
 )
+
+# Those that have given any footage or frame.
+CAMERAS = Table("cameras", {"id": "TEXT", "first": "INTEGER"})
+
+
+@projects(FootageScanned, FrameCaptured)
+def _camera_known(tables: Projector, event: Event[Any]) -> None:
+    tables.execute("INSERT OR IGNORE INTO cameras_rows VALUES (?, ?)", event.payload.camera, event.position)
 
 
 @projects(FootageScanned)
@@ -54,6 +66,7 @@ def _scanned(tables: Projector, event: Event[FootageScanned]) -> None:
         started_at=event.occurred_at,
         time_source=scan.time_source,
         duration=scan.duration,
+        camera=scan.camera,
         activity=[region.model_dump(include={"start", "end", "region"}) for region in scan.activity],
     )
 
@@ -66,7 +79,8 @@ def _skipped(tables: Projector, event: Event[FootageSkipped]) -> None:
 
 @projects(FrameCaptured)
 def _captured(tables: Projector, event: Event[FrameCaptured]) -> None:
-    tables.put(FRAMES, id=event.position, time=event.occurred_at, **event.payload.model_dump())
+    chosen = False if event.payload.role == SPARE else None
+    tables.put(FRAMES, id=event.position, time=event.occurred_at, chosen=chosen, **event.payload.model_dump())
 
 
 @projects(FramesChosen)

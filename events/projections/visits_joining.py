@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from datetime import datetime
 from itertools import pairwise, product
 
+from events.cameras import SOLE_CAMERA
 from events.kinds import lineage, may_be_the_same
-from events.payloads.detections import SOLE_CAMERA
 from events.projection import Projector, Table
 from events.projections.visits_summary import Tally, narrowest, summary, tally_of
 from events.projections.visits_timing import GLIMPSES, GlimpseRow, around, follows_on

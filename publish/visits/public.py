@@ -95,7 +95,7 @@ class PublicVisits:
     def _parts(self, visit: Visit, unapproved: set[int]) -> Iterator[Visit]:
         """What is left of it without those frames, and without whatever lies under today's masks."""
         course = [
-            replace(place, members=[each for each in place.members if not self._is_masked(each[0])])
+            replace(place, members=[each for each in place.members if not self._is_masked(each[0], visit)])
             for place in visit.course
         ]
         places = (place for place in course if place.members or place.frame)
@@ -114,14 +114,12 @@ class PublicVisits:
             count=max(len(place.members) for place in course),
             subjects=subjects_of(course),
             frames=[place.frame for place in course if place.frame],
-            zones=zones_of(course, self._masthead.zones),
+            zones=zones_of(course, self._masthead.zones.get(visit.camera, {})),
         )
 
-    def _is_masked(self, box: Box | None) -> bool:
-        return (
-            box is not None
-            and 0 < sum(shared_area(box, mask) for mask in self._masthead.masks) >= area(box) / 2
-        )
+    def _is_masked(self, box: Box | None, visit: Visit) -> bool:
+        masks = self._masthead.masks.of(visit.camera)
+        return box is not None and 0 < sum(shared_area(box, mask) for mask in masks) >= area(box) / 2
 
     def _is_corrected_away(self, visit: Visit) -> bool:
         """The owner has rewritten every description of it, and left it out of them all."""

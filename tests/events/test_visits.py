@@ -114,7 +114,7 @@ def test_a_region_gives_the_edges_and_the_ways_across_files(log):
     add_clip(log, 10, 20, second, {6: [], 13: [man, man]})
     assert told(log) == [("person", 4, 17, 1), ("person", 22, 25, 2)]
     assert [(v.came_from, v.went_to) for v in visits_between(log)] == [("left", "right"), (None, None)]
-    visit = visits_between(log, zones={"gate": (0.75, 0, 1, 1), "roof": (0, 0, 1, 0.2)})[0]
+    visit = visits_between(log, zones={"main": {"gate": (0.75, 0, 1, 1), "roof": (0, 0, 1, 0.2)}})[0]
     assert (visit.zones, visit.came_from, visit.went_to) == (["gate"], "left", "gate")
 
 

@@ -7,6 +7,7 @@ from decimal import Decimal
 import pytest
 
 from events.log import Log
+from events.masks import Masks
 from events.payloads.branches import BranchChosen
 from events.payloads.budget import BudgetConfigured, MoneyMoved
 from events.payloads.entries import EntryHeld, EntryReflected
@@ -82,7 +83,7 @@ def changes(book, dice):
         lambda: book.add(SightingCorrected(frame=frame().frame, subjects=[hen])),
         lambda: book.add(SubjectCorrected(subject=hen, name="Rust", effective=hour(1))),
         lambda: book.add(MoneyMoved(kind="purchase", amount=Decimal(3), item="straw", effective=hour(2))),
-        lambda: book.choose(masks=[(0, 0, 0.3, 0.3)]),
+        lambda: book.choose(masks=Masks(((0, 0, 0.3, 0.3),))),
         lambda: book.choose(all_frames=not book.masthead.all_frames),
     ]
 

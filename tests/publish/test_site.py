@@ -6,6 +6,7 @@ import feedparser
 import pytest
 from PIL import Image
 
+from events.masks import Masks
 from events.payloads.branches import BranchChosen
 from events.payloads.entries import EntryHeld, EntryImported, EntryReflected
 from events.payloads.live import ImagesPruned
@@ -164,7 +165,7 @@ def test_every_size_of_a_photo_is_bare_and_takes_a_new_mask(book):
     book.build()
     assert not re.search("Secret Camera|rtsp:|51.48|04:43", book.everything())
     before = set(book.site.rglob("*.jpg"))
-    book.choose(masks=[(0, 0, 0.5, 0.5)])
+    book.choose(masks=Masks(((0, 0, 0.5, 0.5),)))
     book.build()
     pictures = {path: Image.open(io.BytesIO(path.read_bytes())) for path in book.site.rglob("*.jpg")}
     assert sorted(picture.width for picture in pictures.values()) == [64, 320, 720, 1400]

@@ -4,6 +4,7 @@ import re
 import pytest
 
 from events.event import NewEvent
+from events.masks import Masks
 from events.payloads.checking import Citation, Claim
 from events.payloads.clock import FootageRedated
 from events.payloads.detections import Label, LessonsWithdrawn, LessonTaught
@@ -71,7 +72,7 @@ def panel(book, number=1):
 
 
 def test_a_day_with_no_entry_has_a_page_of_visits_that_readers_can_reach(book):
-    book.choose(subjects="hens", zones={"nest box": (0.2, 0.2, 0.7, 0.8)})
+    book.choose(subjects="hens", zones={"main": {"nest box": (0.2, 0.2, 0.7, 0.8)}})
     rusty = book.add(SubjectAdded(name="Rusty", looks="brown", effective=BEGINNING)).position
     for seconds in (0, 120, 240):
         add_still(book.log, seconds, found("hen", subject=rusty, by="owner"), found("hen", RIGHT))
@@ -142,7 +143,7 @@ def test_many_kinds_share_a_lane(book):
 
 
 def test_names_kinds_and_zones_stay_text(book):
-    book.choose(subjects="hens", zones={HOSTILE: (0, 0, 1, 1)})
+    book.choose(subjects="hens", zones={"main": {HOSTILE: (0, 0, 1, 1)}})
     named = book.add(SubjectAdded(name=HOSTILE, looks="odd", effective=BEGINNING)).position
     book.entry(12, claims=resting_on(visit(book, 0, HOSTILE, subject=named, by="owner")))
     book.build()
@@ -176,7 +177,7 @@ def test_under_approval_a_visit_waits_for_its_entry_and_late_footage_for_the_nex
     assert "A badger" in rebuilt(book)
 
 
-@pytest.mark.parametrize("choice", [{"approval": True}, {"masks": [(0, 0, 1, 1)]}])
+@pytest.mark.parametrize("choice", [{"approval": True}, {"masks": Masks(((0, 0, 1, 1),))}])
 def test_no_thread_tells_of_a_visit_that_the_timeline_keeps_back(book, choice):
     for at in (0, 1):
         book.entry(12 + at, seen=["Straw."])
@@ -208,7 +209,7 @@ def test_a_new_mask_hides_what_was_seen_under_it(book):
     visit(book, 0, "person", box=LEFT)
     add_still(book.log, HOUR, found("cat", LEFT), found("cat", RIGHT))
     assert "Two cats" in rebuilt(book)
-    book.choose(masks=[(0, 0, 0.3, 1)])
+    book.choose(masks=Masks(((0, 0, 0.3, 1),)))
     rebuilt(book)
     assert "A cat" in words(book) and "People" not in words(book)
 
@@ -315,7 +316,7 @@ def test_a_new_visit_reads_its_own_day_and_makes_a_few_pages(book, monkeypatch):
 @pytest.mark.parametrize("seed", range(3))
 def test_whatever_happens_to_visits_a_quick_build_gives_the_bytes_of_a_full_one(book, seed):
     dice, log = random.Random(seed), book.log
-    book.choose(subjects="hens", approval=seed % 3 == 1, zones={"door": LEFT})
+    book.choose(subjects="hens", approval=seed % 3 == 1, zones={"main": {"door": LEFT}})
     rusty = book.add(SubjectAdded(name="Rusty", looks="brown", effective=BEGINNING)).position
     frames, lessons, drafts = [], [], []
 

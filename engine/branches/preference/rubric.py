@@ -60,7 +60,7 @@ def happenings_of(diary: Diary, recipe: Recipe, pair: Sequence[Entry]) -> Happen
     log, entry = diary.log, pair[0]
     materials = [material_of(Story(log, each.branch), each) for each in pair]
     names = {each.id: each.name for each in roster(Story(log, at=entry.time)) if each.name}
-    visits = visits_between(log, entry.start, entry.end, diary.settings.camera.zones)
+    visits = visits_between(log, entry.start, entry.end, diary.settings.zones)
     lines = {
         (
             visit.start,

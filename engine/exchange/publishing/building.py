@@ -52,7 +52,7 @@ def removals(diary: Diary) -> bytes:
     follow_edits(diary)
     sql = "SELECT digest FROM events WHERE type = ? ORDER BY position DESC LIMIT 1"
     latest = [diary.log.tuples(sql, type) for type in (*REMOVALS, "branch.chosen")]
-    return repr([diary.privacy(), diary.settings.site, latest]).encode()
+    return repr([diary.privacy(), diary.masks(), diary.settings.site, latest]).encode()
 
 
 def follow_edits(diary: Diary) -> None:
@@ -100,9 +100,9 @@ def masthead_of(diary: Diary) -> Masthead:
         **settings.site.model_dump(),
         language=_language(settings.place.language, settings.place.country),
         zone=diary.zone,
-        masks=privacy.masks,
+        masks=diary.masks(),
         approval=privacy.approval,
-        zones=settings.camera.zones,
+        zones=settings.zones,
         fahrenheit=settings.place.uses_fahrenheit,
         place=settings.place.name,
         subjects=settings.keeper.subjects if settings.keeper.enabled else "",

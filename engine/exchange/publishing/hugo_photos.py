@@ -10,6 +10,7 @@ from engine.diary import Diary
 from engine.exchange.importing.photos import clean_jpeg
 from engine.exchange.publishing.hugo_originals import Original
 from events.errors import WatchbookError
+from events.masks import Box
 from events.media import image_hash, write_atomically
 from publish.output import read_manifest
 
@@ -29,7 +30,7 @@ def imported_photos(site: Path, diary: Diary, originals: list[Original]) -> Impo
         """SELECT image, min(position IN withdrawn_entries OR deleted) AS gone
            FROM entries_rows e JOIN images i ON i.id = e.image WHERE e.image IS NOT NULL GROUP BY image"""
     )
-    has_masks = bool(diary.privacy().masks)
+    has_masks = bool(imported_masks(diary))
     is_gone = {row["image"]: bool(row["gone"]) for row in rows if row["gone"] or has_masks}
     images = _images_of(_pictures_in(site), diary.cache_folder / "hugo-photos.json") if is_gone else {}
     found = {path: is_gone[image] for path, image in images.items() if image in is_gone}
@@ -71,3 +72,8 @@ def _image_of(path: Path) -> str:
         return image_hash(clean_jpeg(path))
     except WatchbookError:  # then it was not imported either
         return ""
+
+
+def imported_masks(diary: Diary) -> tuple[Box, ...]:
+    """An imported photo is the first camera's."""
+    return diary.masks().of(next(iter(diary.settings.all_cameras)))

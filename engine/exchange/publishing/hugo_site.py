@@ -7,7 +7,7 @@ from engine.diary import Diary
 from engine.exchange.importing.posts import is_bundle
 from engine.exchange.publishing.building import catalogue_path, masthead_of, note_problems
 from engine.exchange.publishing.hugo_originals import Original, originals_in
-from engine.exchange.publishing.hugo_photos import ImportedPhotos, imported_photos
+from engine.exchange.publishing.hugo_photos import ImportedPhotos, imported_masks, imported_photos
 from engine.exchange.publishing.hugo_sources import copy_sources
 from events.story import Story
 from publish.hugo import build_with_hugo, export_posts, output_folder, require_site
@@ -33,7 +33,7 @@ def update_hugo_site(diary: Diary, site: Path) -> Path | None:
     if posts or photos.withdrawn or photos.to_mask:
         no_sources = {public, site / "resources/_gen", diary.folder, diary.cache_folder, diary.log.path}
         left_out = posts | photos.withdrawn | no_sources
-        copy_sources(site, sources, left_out, photos.to_mask, diary.privacy().masks)
+        copy_sources(site, sources, left_out, photos.to_mask, imported_masks(diary))
         build_with_hugo(site, public, diary.cache_folder / "hugo", copy=sources)
     else:
         shutil.rmtree(sources, ignore_errors=True)

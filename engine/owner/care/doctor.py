@@ -119,7 +119,7 @@ def _schedule(diary: Diary) -> str:
 def _detector(diary: Diary) -> str:
     if diary.settings.models.detector == "off":
         raise _Off(f"{HOW_TO_TURN_ON} Then the diary counts and times visits, and describes no empty frames.")
-    detector = open_detector(diary)
+    detector = open_detector(diary, diary.cameras()[0])
     card = number_card(
         str(diary.log.head() % 1000)
     )  # a new one each time, or a reply would come from the cache

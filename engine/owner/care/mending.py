@@ -14,7 +14,7 @@ from events.event import NewEvent
 from events.frames import Frames
 from events.locking import exclusively
 from events.log import WRITE_LOCK, Log
-from events.masks import Box, masked
+from events.masks import Masks, masked
 from events.media import MediaStore, image_hash
 from events.payloads.care import ImagesFound, ImagesLost
 from events.projections.images import LOST
@@ -50,9 +50,9 @@ def mend_images(diary: Diary, places: Sequence[Path]) -> int:
     wanted = {image for image in sought if log.media.fault(image)}
     for place in places:
         wanted -= {image for image in wanted if log.media.take(image, MediaStore(place))}
-    masks = diary.privacy().masks
+    masks = diary.masks()
     for jpeg in chain(_photos_in_footage(diary, wanted, places), _pictures_taught(diary, wanted, places)):
-        for candidate in _as_once_masked(jpeg, masks):
+        for candidate in _as_once_masked(jpeg, masks, diary.cameras()):
             if image_hash(candidate) in wanted:
                 wanted.remove(log.media.put(candidate))
     take_back_found(log)
@@ -77,9 +77,16 @@ def accept_loss(log: Log) -> int:
     return len(lost)
 
 
-def _as_once_masked(jpeg: bytes, masks: Sequence[Box]) -> Iterator[bytes]:
+def _as_once_masked(jpeg: bytes, masks: Masks, cameras: list[str]) -> Iterator[bytes]:
     """Masks are mostly added at the end of the list, so its beginnings are what it used to be."""
-    return (masked(jpeg, masks[:count]) for count in range(len(masks) + 1))
+    own = {masks.of(camera)[len(masks.shared) :] for camera in cameras}
+    once = {
+        masks.shared[:shared] + boxes[:count]
+        for boxes in own
+        for shared in range(len(masks.shared) + 1)
+        for count in range(len(boxes) + 1)
+    }
+    return (masked(jpeg, boxes) for boxes in sorted(once))
 
 
 def _photos_in_footage(diary: Diary, wanted: set[str], places: Sequence[Path]) -> Iterator[bytes]:
@@ -92,18 +99,19 @@ def _photos_in_footage(diary: Diary, wanted: set[str], places: Sequence[Path]) -
 
     log, settings = diary.log, diary.settings
     frames = Frames.ever(log).showing(wanted).rows("image, footage")
-    sql = "SELECT fingerprint, path FROM footage WHERE id IN (SELECT value FROM json_each(?))"
-    sources = dict(log.tuples(sql, [frame["footage"] for frame in frames]))
+    sql = "SELECT fingerprint, path, camera FROM footage WHERE id IN (SELECT value FROM json_each(?))"
+    sources = {row["fingerprint"]: row for row in log.query(sql, [frame["footage"] for frame in frames])}
     imported = wanted - {frame["image"] for frame in frames}
-    for file in [*(Path(path) for path in sources.values() if path), *_files_in(diary, places)]:
+    for file in [*(Path(row["path"]) for row in sources.values() if row["path"]), *_files_in(diary, places)]:
         with suppress(OSError, BadFootage, WatchbookError):  # another file may yet serve
             if not (wanted and file.is_file()):
                 continue
-            if sources.pop(fingerprint(file), None) is not None:
+            if source := sources.pop(fingerprint(file), None):
+                scanning = settings.scanning(source["camera"])
                 scan = (
-                    scan_still(file, settings.scanning)
+                    scan_still(file, scanning)
                     if is_still(file)
-                    else scan_clip(file, settings.scanning, fps=settings.footage.fps)
+                    else scan_clip(file, scanning, fps=settings.footage.fps)
                 )
                 yield from (keyframe.photo.jpeg for keyframe in scan.keyframes)
             elif imported & wanted and is_still(file):

@@ -17,6 +17,7 @@ from engine.owner.teaching.table import read_table
 from engine.owner.teaching.yolo import read_yolo
 from engine.vision.describing.amending import amend_descriptions
 from engine.writing.keeping.dating import best_known_time
+from events.cameras import SOLE_CAMERA
 from events.detections import Lesson, lessons
 from events.errors import DamagedDiary, WatchbookError
 from events.event import NewEvent
@@ -24,7 +25,7 @@ from events.frames import Frames
 from events.log import Log
 from events.masks import Box, masked
 from events.media import image_hash
-from events.payloads.detections import SOLE_CAMERA, Label, LessonTaught
+from events.payloads.detections import Label, LessonTaught
 from events.projections.detections import SAME_PICTURE
 from events.withdrawals import in_withdrawn_hours
 
@@ -79,7 +80,7 @@ def teach_lessons(diary: Diary, sheet: Sheet, camera: str = SOLE_CAMERA) -> Taug
         raise refusal(faults)
     taught, now = Taught(), best_known_time(diary)
     with log.transaction():
-        masks, waiting = diary.privacy().masks, []
+        masks, waiting = diary.masks().of(camera), []
         standing = {lesson.id: lesson for lesson in lessons(log, camera)}
         for picture, labels, where in drafts.values():
             if picture.frame is not None and _is_withdrawn(log, picture.frame):

@@ -9,6 +9,7 @@ from engine.keyframes.errors import BadFootage
 from engine.models.local import extra
 from engine.vision.seeing.interface import View
 from engine.vision.seeing.originals import enlarged_still
+from events.cameras import SOLE_CAMERA
 from events.errors import WatchbookError
 from events.masks import masked
 from events.payloads.detections import Detection
@@ -28,13 +29,17 @@ def look_at(diary: Diary, files: Sequence[Path]) -> list[list[Detection] | None]
     for file in files:
         try:
             views.append(
-                View(masked(enlarged_still(file, diary.settings.keyframes.aspect), diary.privacy().masks))
+                View(
+                    masked(
+                        enlarged_still(file, diary.settings.keyframes.aspect), diary.masks().of(SOLE_CAMERA)
+                    )
+                )
             )
         except BadFootage as error:
             faults.append(f"{shown(file)} cannot be looked at: {error}.")
     if faults:
         raise WatchbookError("\n".join(faults))
-    findings = diary.report.track(open_detector(diary).detect(views), "Looking", len(views))
+    findings = diary.report.track(open_detector(diary, SOLE_CAMERA).detect(views), "Looking", len(views))
     return [found.detections if found else None for found in findings]
 
 

@@ -6,10 +6,11 @@ from engine.diary import Diary
 from engine.owner.teaching.labels import Vocabulary
 from engine.owner.teaching.lessons import teach_lessons
 from engine.owner.teaching.marks import Mark, Sheet
+from events.cameras import SOLE_CAMERA
 from events.detections import detections_in
 from events.errors import WatchbookError
 from events.kinds import ANIMAL, lineage, may_be_the_same
-from events.payloads.detections import SOLE_CAMERA, Detection, Label
+from events.payloads.detections import Detection, Label
 
 
 def teach_sighting(diary: Diary, frame: int, subjects: Sequence[int]) -> None:

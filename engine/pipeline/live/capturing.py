@@ -15,6 +15,7 @@ from engine.footage.ingest import ingest, record_scan
 from engine.keyframes.errors import BadFootage
 from engine.keyframes.scanning import scan_still
 from engine.keyframes.shape import STORED
+from events.cameras import SOLE_CAMERA
 from events.errors import DamagedDiary
 from events.frames import Frames
 from events.media import image_hash
@@ -60,9 +61,11 @@ def capture(diary: Diary, grab: Callable[[], Shot], *, reuse: bool = False) -> C
 
 def _record(diary: Diary, shot: Shot) -> int:
     # The camera has given it its true shape already.
-    scan = scan_still(io.BytesIO(shot.jpeg), diary.settings.scanning.model_copy(update={"aspect": STORED}))
+    scan = scan_still(
+        io.BytesIO(shot.jpeg), diary.settings.scanning(SOLE_CAMERA).model_copy(update={"aspect": STORED})
+    )
     mark = image_hash(f"{stamp(shot.taken_at)}{image_hash(shot.jpeg)}".encode())[:32]
-    masks = diary.privacy().masks
+    masks = diary.masks().of(SOLE_CAMERA)
     record_scan(diary.log, scan, shot.taken_at, mark, "camera", "clock", masks, always=True)
     return max(Frames.ever(diary.log).at(shot.taken_at).ids())
 
@@ -77,8 +80,8 @@ def take_footage(diary: Diary, files: Iterable[Path]) -> None:
         present,
         zone=diary.zone,
         footage=settings.footage.for_run(),
-        keyframes=settings.scanning,
-        masks=lambda: diary.privacy().masks,
+        keyframes=settings.scanning(SOLE_CAMERA),
+        masks=lambda: diary.masks().of(SOLE_CAMERA),
         executor=LocalExecutor(1),
         report=diary.report,
     )

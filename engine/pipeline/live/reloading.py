@@ -16,6 +16,7 @@ from engine.pipeline.live.quota import clear_scanned_clips
 from events.errors import DamagedDiary, DiskFault, WatchbookError
 from events.event import NewEvent
 from events.log import Log
+from events.masks import Masks
 from events.media import write_atomically
 from events.payload import text_hash
 from events.payloads.calls import StepFailed
@@ -58,6 +59,7 @@ def reload(diary: Diary) -> list[str]:
         diary.settings, diary.env = settings, env
         diary.models.clear()
     if not problems:
+        diary.typed_masks = Masks()
         with suppress(OSError):  # the log's own next write says what ails the disk
             _keep_as_last_good(diary.folder)
     return problems

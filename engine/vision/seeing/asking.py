@@ -17,6 +17,7 @@ from engine.models.interface import Message, Request
 from engine.vision.seeing.interface import Findings, View
 from engine.vision.seeing.stated_boxes import box_form_of
 from engine.vision.seeing.stated_things import beyond_stock, kinds_offered, read_things, things_schema
+from events.cameras import SOLE_CAMERA
 from events.detections import lessons
 from events.masks import masked
 from events.media import image_hash
@@ -38,12 +39,18 @@ class _Question:
 class AskingDetector:
     is_paid = True
 
-    def __init__(self, diary: Diary, mapper: Mapper | None = None, recipe: Recipe | None = None) -> None:
-        self.name = diary.settings.models.vision
+    def __init__(
+        self,
+        diary: Diary,
+        mapper: Mapper | None = None,
+        recipe: Recipe | None = None,
+        camera: str = SOLE_CAMERA,
+    ) -> None:
+        self.name, self._camera = diary.settings.models.vision, camera
         self._diary, self._mapper, self._patience = diary, mapper, Patience()
         self._form = box_form_of(self.name)
         spellings = {
-            label.kind.casefold(): label.kind for each in lessons(diary.log) for label in each.labels
+            label.kind.casefold(): label.kind for each in lessons(diary.log, camera) for label in each.labels
         }
         self._taught = sorted(spellings.values())
         self._prompt = (recipe or recipe_in_files(diary)).render(
@@ -75,7 +82,7 @@ class AskingDetector:
         job = f"detect:{view.frame or image_hash(view.jpeg)}:{self.name}"
         if (rounds := failed_rounds(self._diary.log, job)) >= MOST_ROUNDS:
             return None
-        jpeg, size = _fitted(masked(view.jpeg, self._diary.privacy().masks))
+        jpeg, size = _fitted(masked(view.jpeg, self._diary.masks().of(self._camera)))
         message, schema = Message("user", self._prompt, (jpeg,)), things_schema(self._taught, self._form)
         request = afresh(Request((message,), _TOKENS, schema=schema), rounds)
         return _Question(job, [view.frame] if view.frame else [], request, size)

@@ -13,7 +13,9 @@ HOW_TO_TURN_ON = 'Set detector = "local" or "vision" under [models] in diary.tom
 _CPUS_FOR_A_MODEL = 2
 
 
-def open_detector(diary: Diary, executor: Executor | None = None, recipe: Recipe | None = None) -> Detector:
+def open_detector(
+    diary: Diary, camera: str, executor: Executor | None = None, recipe: Recipe | None = None
+) -> Detector:
     """It loads no model until it is asked to look. With no recipe, any template comes from the files."""
     models = diary.settings.models
     if models.detector == "off":
@@ -21,9 +23,9 @@ def open_detector(diary: Diary, executor: Executor | None = None, recipe: Recipe
     # On one machine, the models use every core already. A hosted model's rate limit is kept by one process.
     mapper = partial(executor.map, cpus=_CPUS_FOR_A_MODEL) if executor and executor.remote else None
     if models.detector == "vision":
-        return AskingDetector(diary, mapper if models.vision.startswith("local:") else None, recipe)
+        return AskingDetector(diary, mapper if models.vision.startswith("local:") else None, recipe, camera)
     from engine.vision.seeing.embedded import (
         EmbeddedDetector,  # it brings a dozen modules that others never need
     )
 
-    return EmbeddedDetector(diary, mapper)
+    return EmbeddedDetector(diary, mapper, camera)

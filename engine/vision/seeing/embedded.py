@@ -13,11 +13,11 @@ from engine.vision.seeing.learning import Course
 from engine.vision.seeing.placing import Studied
 from engine.vision.seeing.spotting import Spotter
 from engine.vision.seeing.usual_view import usual_frames
+from events.cameras import SOLE_CAMERA
 from events.detections import Lesson, lessons
 from events.errors import DamagedDiary
 from events.frames import Frames
 from events.kinds import stock_kind
-from events.payloads.detections import SOLE_CAMERA
 from events.roster import roster
 from events.story import Story
 
@@ -75,7 +75,7 @@ class EmbeddedDetector:
     def _spotter(self) -> Spotter:
         """Fitted afresh when a lesson, the roster or a mask changes, even in the middle of a run."""
         taught = [lesson.id for lesson in lessons(self._diary.log, self._camera)]
-        basis = taught, self._subjects(), self._diary.privacy().masks
+        basis = taught, self._subjects(), self._diary.masks().of(self._camera)
         if not self._fitted or self._fitted[0] != basis:
             course, standing = self.course()
             self._eyes.hold()

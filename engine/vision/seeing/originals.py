@@ -46,7 +46,7 @@ def originals(diary: Diary, frames: Sequence[Row]) -> Iterator[tuple[int, bytes]
                 stored = diary.log.media.get(row["image"])
             if jpeg := original or stored:
                 earlier = _masks_in(stored, original) if stored and original else []
-                yield row["id"], masked(jpeg, [*diary.privacy().masks, *earlier])
+                yield row["id"], masked(jpeg, [*diary.masks().of(row["camera"]), *earlier])
 
 
 def enlarged_still(file: Path | BinaryIO, aspect: str) -> bytes:

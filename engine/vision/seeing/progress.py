@@ -11,8 +11,9 @@ from engine.vision.seeing.embedded import EmbeddedDetector
 from engine.vision.seeing.interface import View
 from engine.vision.seeing.learning import FEWEST_LESSONS, Course
 from engine.vision.seeing.wanted import wanted_frames
+from events.cameras import SOLE_CAMERA
 from events.detections import Lesson
-from events.payloads.detections import SOLE_CAMERA, Detection, Label
+from events.payloads.detections import Detection, Label
 
 _FOLDS = 4
 _CURVE = (4, 6, 9, 12, 16, 22, 30, 45, 70, 100)

@@ -24,6 +24,7 @@ from engine.vision.planning import REUSE_WINDOW, time_of
 from engine.vision.seeing.detectors import open_detector
 from engine.vision.seeing.interface import Detector, View
 from engine.vision.seeing.originals import originals
+from events.cameras import SOLE_CAMERA
 from events.errors import DiskFault, WatchbookError
 from events.event import NewEvent
 from events.frames import Frames
@@ -53,7 +54,7 @@ class Seer:
         cls, diary: Diary, executor: Executor | None = None, recipe: Recipe | None = None
     ) -> "Seer | None":
         is_off = diary.settings.models.detector == "off"
-        return None if is_off else cls(diary, open_detector(diary, executor, recipe))
+        return None if is_off else cls(diary, open_detector(diary, SOLE_CAMERA, executor, recipe))
 
     def see_interval(self, interval: Interval, settings: KeyframeSettings) -> None:
         """One that has been told already is left alone: to see the past is the owner's choice."""
@@ -110,7 +111,9 @@ class Seer:
         due = {frame["id"]: frame for frame in frames}
         views = [
             View(
-                masked(self.in_hand[id], self.diary.privacy().masks) if id in self.in_hand else jpeg,
+                masked(self.in_hand[id], self.diary.masks().of(due[id]["camera"]))
+                if id in self.in_hand
+                else jpeg,
                 tuple(map(tuple, json.loads(due[id]["changes"] or "[]"))),
                 id,
             )

@@ -43,7 +43,7 @@ def account_of(
     corrected = [frame for frame in frames if frame.corrected]
     happenings = [
         each
-        for each in happenings_in(log, material.interval, names, settings.camera.zones)
+        for each in happenings_in(log, material.interval, names, settings.zones)
         if all(_agrees(frame.description, each) for frame in corrected if frame.id in each.visit.frames)
     ]
     companies = sorted(companies_of(happenings), key=_weight, reverse=True)

@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
@@ -14,7 +13,7 @@ from engine.writing.keeping.money import plain
 from engine.writing.keeping.state import State
 from events.frames import Frames
 from events.ledger import Act, Ledger
-from events.masks import Box
+from events.masks import Masks
 from events.media import relative_path, write_atomically
 from events.roster import Subject, roster
 from events.sightings import sightings_between
@@ -127,7 +126,7 @@ def sightings_csv(story: Story, zone: ZoneInfo) -> str:
 
 
 def export_files(
-    story: Story, state: State, subjects: str, zone: ZoneInfo, folder: Path, masks: Sequence[Box]
+    story: Story, state: State, subjects: str, zone: ZoneInfo, folder: Path, masks: Masks
 ) -> int:
     """Returns the number of entries."""
     data, roster_name = state_data(state, zone), subjects.lower().replace(" ", "-")

@@ -29,7 +29,7 @@ def visits(tmp_path):
                     box = next(iter(json.loads(frame["changes"])), (0.4, 0.4, 0.6, 0.6))
                     there = [found(kind, box) for start, end in stays if start <= seconds <= end]
                     record_seen(log, frame["id"], *there)
-            return visits_between(log, zones=zones)
+            return visits_between(log, zones={"main": zones or {}})
 
     return visits
 

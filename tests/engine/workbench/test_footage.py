@@ -4,6 +4,7 @@ import pytest
 
 from engine.keyframes.scanning import scan_clip
 from engine.workbench import footage
+from events.cameras import SOLE_CAMERA
 from events.errors import WatchbookError
 from tests.support.clips import RED, Visit, share_of, write_clip
 
@@ -33,7 +34,7 @@ def test_a_clip_is_scored_again_with_no_second_decode(lab, path, tmp_path):
         return [region.start for region in scored.regions]
 
     assert starts(1) == pytest.approx(
-        [start for start, _ in scan_clip(path, saved.scanning).activity], abs=1.5
+        [start for start, _ in scan_clip(path, saved.scanning(SOLE_CAMERA)).activity], abs=1.5
     )
     assert starts(1) == pytest.approx([4, 18], abs=1.5) and starts(0.2) == pytest.approx([4], abs=1.5)
     assert starts(1, ignore=[LEFT]) == starts(1, masks=[LEFT]) == pytest.approx([18], abs=1.5)

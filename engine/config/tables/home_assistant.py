@@ -1,0 +1,5 @@
+from engine.base.section import Section
+
+
+class HomeAssistantSettings(Section):
+    """[home_assistant]"""

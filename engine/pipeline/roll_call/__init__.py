@@ -1,0 +1,1 @@
+"""Counts who or what is there at a set time."""

@@ -1,0 +1,1 @@
+"""What has been taken from Frigate."""

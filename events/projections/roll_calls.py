@@ -1,0 +1,1 @@
+"""The roll calls that were taken."""
