@@ -13,7 +13,6 @@ import click
 
 from engine.base.progress import printable
 from engine.models.settings import model_name
-from events.cameras import SOLE_CAMERA
 from events.errors import WatchbookError
 from events.times import BEGINNING, END
 
@@ -83,12 +82,6 @@ def print_text(text: str) -> None:
     click.echo(printable(text).encode(sys.stdout.encoding or "utf-8", "replace"))
 
 
-def _known_camera(name: str) -> str:
-    if name.strip().casefold() != SOLE_CAMERA:
-        raise ValueError(f"there is no camera {name!r}. This diary has one, called {SOLE_CAMERA!r}.")
-    return SOLE_CAMERA
-
-
 camera_option = click.option(
-    "--camera", type=_known_camera, default=SOLE_CAMERA, metavar="NAME", help="Whose pictures they are."
+    "--camera", metavar="NAME", help="Whose pictures they are. Default: the diary's only camera."
 )

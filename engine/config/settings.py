@@ -1,6 +1,7 @@
 """The whole of diary.toml. Each area defines its own tables."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from pydantic import Field, ValidationInfo, field_validator
@@ -18,7 +19,7 @@ from engine.config.tables.memory import MemorySettings, OutsideServer
 from engine.config.tables.privacy import PrivacySettings
 from engine.config.tables.publishing import DeploySettings, HugoSettings, SiteSettings
 from engine.config.tables.roll_calls import RollCallSettings
-from engine.config.tables.schedule import ScheduleSettings
+from engine.config.tables.schedule import NEEDS_POSITION, ScheduleSettings, uses_the_sun
 from engine.config.tables.variety import VarietySettings
 from engine.config.tables.writing import NarratorSettings, WritingSettings
 from engine.footage.settings import FootageSettings
@@ -93,13 +94,42 @@ class Settings(Section):
     def _knows_the_sun(cls, schedule: ScheduleSettings, info: ValidationInfo) -> ScheduleSettings:
         if schedule.daylight_only and "place" in info.data and info.data["place"].position is None:
             raise ValueError("daylight_only needs latitude and longitude under [place].")
+        _check_position([*schedule.times, *schedule.windows], info)
         return schedule
+
+    @field_validator("alerts")
+    @classmethod
+    def _hours_know_the_sun(cls, alerts: AlertSettings, info: ValidationInfo) -> AlertSettings:
+        _check_position([hours for wish in alerts.watch_for for hours in getattr(wish, "hours", ())], info)
+        return alerts
+
+    @field_validator("roll_calls")
+    @classmethod
+    def _can_be_called(
+        cls, rolls: dict[str, RollCallSettings], info: ValidationInfo
+    ) -> dict[str, RollCallSettings]:
+        _check_position([roll.at for roll in rolls.values()], info)
+        if not {"camera", "cameras"} <= info.data.keys():  # a bad camera has its own message
+            return rolls
+        cameras = _all_cameras(info.data["camera"], info.data["cameras"])
+        for name, roll in rolls.items():
+            if not re.fullmatch(r"\w[\w -]{0,39}", name):
+                raise ValueError(f"{name!r} cannot be its name. Use up to 40 letters, digits and spaces")
+            if roll.camera not in cameras and (roll.camera or len(cameras) > 1):
+                fault = f"there is no camera {roll.camera!r}" if roll.camera else "say which camera counts"
+                raise ValueError(f"in [roll_calls.{name}], {fault}. This diary has: {', '.join(cameras)}.")
+            zones = cameras[roll.camera or next(iter(cameras))].zones
+            if roll.zone and roll.zone.casefold() not in map(str.casefold, zones):
+                raise ValueError(
+                    f"in [roll_calls.{name}], that camera has no zone {roll.zone!r}. "
+                    f"It has: {', '.join(zones) or 'none'}."
+                )
+        return rolls
 
     @property
     def all_cameras(self) -> dict[str, CameraSettings]:
         """Those with a table, by name. There is always at least one, though it may have no source."""
-        has_main = not self.cameras or self.camera != CameraSettings()
-        return ({SOLE_CAMERA: self.camera} if has_main else {}) | self.cameras
+        return _all_cameras(self.camera, self.cameras)
 
     @property
     def has_source(self) -> bool:
@@ -140,6 +170,15 @@ class Settings(Section):
 
     def with_changes(self, changes: dict[str, Any]) -> "Settings":
         return Settings.model_validate(overlay(self.model_dump(exclude_unset=True), changes))
+
+
+def _all_cameras(main: CameraSettings, named: dict[str, CameraSettings]) -> dict[str, CameraSettings]:
+    return ({SOLE_CAMERA: main} if not named or main != CameraSettings() else {}) | named
+
+
+def _check_position(times: Iterable[object], info: ValidationInfo) -> None:
+    if uses_the_sun(times) and "place" in info.data and info.data["place"].position is None:
+        raise ValueError(NEEDS_POSITION)
 
 
 def overlay(base: dict[str, Any], top: dict[str, Any]) -> dict[str, Any]:

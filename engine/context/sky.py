@@ -4,12 +4,14 @@ Its own `sunrise` and the like go by date, and lose an event where that crosses 
 (a sunrise each spring in Delhi), and at the edges of polar day and night.
 """
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 from astral import Depression, Observer
-from astral.sun import elevation
+from astral.sun import elevation, noon
 
 from engine.config.tables.context import PlaceSettings
 from engine.context.facts import Sun
@@ -39,6 +41,30 @@ def light_at(moment: datetime, place: PlaceSettings) -> Literal["day", "night", 
         return "day" if 9 <= hour < 16 else "night" if hour >= 23 or hour < 3 else ""
     height = _height(Observer(*place.position), moment)
     return "day" if height > HORIZON else "night" if height < CIVIL_TWILIGHT else ""
+
+
+@lru_cache(maxsize=256)
+def sun_event(event: str, day: date, position: tuple[float, float], zone: ZoneInfo) -> tuple[datetime, bool]:
+    """In UTC, with whether it happens. If not, it is when the sun comes nearest, at its highest or lowest.
+
+    It belongs to that day's noon, so a northern sunset may fall after midnight.
+    """
+    observer, midday = Observer(*position), datetime.combine(day, time(12), zone)
+    noons = [noon(observer, day + timedelta(days=days)) for days in range(-2, 3)]
+    at = min(range(1, 4), key=lambda index: abs(noons[index] - midday))
+    is_morning = event in ("dawn", "sunrise")
+    level = CIVIL_TWILIGHT if event in ("dawn", "dusk") else HORIZON
+    high = noons[at]
+    low = high + (noons[at - 1 if is_morning else at + 1] - high) / 2
+    if _height(observer, high) <= level:
+        return high, False
+    if _height(observer, low) > level:
+        return low.replace(microsecond=0), False
+    while abs(high - low) > timedelta(seconds=1):
+        middle = low + (high - low) / 2
+        low, high = (low, middle) if _height(observer, middle) > level else (middle, high)
+    # To the minute on the lighter side, so that `daylight_only` keeps a cycle at sunrise or sunset.
+    return high.replace(second=0, microsecond=0) + timedelta(minutes=is_morning), True
 
 
 def sun_at(local: datetime, latitude: float, longitude: float) -> Sun:
