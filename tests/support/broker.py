@@ -56,6 +56,14 @@ class Broker:
         wait_for(lambda: ready)
         return client
 
+    def retained(self):
+        """By topic. A broker sends what it retains before anything that is published later."""
+        client, mark = self.client("#"), f"mark/{len(self._clients)}"
+        client.publish(mark, "", qos=1)
+        wait_for(lambda: any(each.topic == mark for each in client.heard))
+        client.disconnect()
+        return {each.topic: each.payload for each in client.heard if each.retain}
+
     def close(self):
         for client in self._clients:
             client.disconnect()
