@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
-from events.frames import stands
+from events.frames import Frames, stands
 from events.log import Row
 from events.projections.keeping import SIGHTINGS
 from events.sightings_seen import SeenSightings, Sighting
@@ -39,7 +39,7 @@ def sightings_between(story: Story, start: datetime = BEGINNING, end: datetime =
 
 
 def last_seen(story: Story, subjects: Iterable[int]) -> dict[int, datetime | None]:
-    """Surely."""
+    """Surely, by any camera."""
     owners, seen, latest = _owners(story, "1"), SeenSightings(story), {}
     for subject in subjects:
         kept = f"subject = ? AND sure = 1 AND {_KEEPERS_STANDS}"
@@ -47,6 +47,12 @@ def last_seen(story: Story, subjects: Iterable[int]) -> dict[int, datetime | Non
         said = max([*times, *(each.time for each in owners if subject in each.subjects)], default=None)
         latest[subject] = seen.latest(subject, after=said or BEGINNING) or said
     return latest
+
+
+def sighting_at(story: Story, subject: int, time: datetime) -> Sighting | None:
+    """The sure one behind a time that `last_seen` gave."""
+    found = sightings_between(story, time, time + timedelta(microseconds=1))
+    return next((each for each in found if each.sure and subject in each.subjects), None)
 
 
 def _sightings(story: Story, condition: str, *parameters: Any) -> list[Sighting]:
@@ -60,7 +66,10 @@ def _sightings(story: Story, condition: str, *parameters: Any) -> list[Sighting]
     for each in reversed(believed_first):
         if rest := [subject for subject in each.subjects if (each.frame, subject) not in sure]:
             unsure[each.frame, *rest] = replace(each, subjects=rest)
-    return sorted([*sure.values(), *unsure.values()], key=lambda each: (each.time, each.subjects))
+    found = sorted([*sure.values(), *unsure.values()], key=lambda each: (each.time, each.subjects))
+    frames = Frames.ever(story.log).numbered({each.frame for each in found})
+    cameras = {row["id"]: row["camera"] for row in frames.rows("id, camera")} if found else {}
+    return [replace(each, camera=cameras.get(each.frame, each.camera)) for each in found]
 
 
 def _keepers(story: Story, condition: str, *parameters: Any) -> list[Sighting]:

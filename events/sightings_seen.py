@@ -9,6 +9,7 @@ from itertools import groupby
 from math import inf
 from typing import Any, Literal
 
+from events.cameras import SOLE_CAMERA
 from events.flock import Flock, first_lessons, flocks
 from events.kinds import ANIMAL, BIRD, VEHICLE, stock_kind, words_for
 from events.story import Story
@@ -29,6 +30,7 @@ class Sighting:
     subjects: list[int]  # several when it is one of them
     sure: bool
     by: Literal["owner", "detector", "keeper"]
+    camera: str = SOLE_CAMERA
 
 
 @dataclass(frozen=True)

@@ -95,7 +95,7 @@ def _redated(tables: Projector, event: Event[FootageRedated]) -> None:
                 f"UPDATE {table}_rows SET {column} = ? WHERE {key} = ? AND {column} = ?", moved, id, time
             )
 
-    frames = _column(tables, f"SELECT id FROM frames_rows WHERE footage {_AMONG}", move.footage)
+    frames = frames_moved_with(tables, move.footage)
     revisions = _retire(tables, move.retired, move.withdrawn)
     for number in move.withdrawn:
         _keep_withdrawn(tables, event, number, frames)
@@ -126,6 +126,11 @@ def _redated(tables: Projector, event: Event[FootageRedated]) -> None:
     )
     for footage in move.footage:
         tables.put(REDATED, id=footage, asked=move.asked)
+
+
+def frames_moved_with(tables: Projector, footage: list[int]) -> list[int]:
+    """A frame that came from no file is named as its own footage."""
+    return _column(tables, f"SELECT id FROM frames_rows WHERE coalesce(footage, id) {_AMONG}", footage)
 
 
 def _retire(tables: Projector, numbers: list[int], withdrawn: list[int]) -> list[int]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from itertools import product
 from typing import Any
 
 from events.event import Event
 from events.payloads.clock import ClockCameBack, ClockVindicated, FootageRedated
 from events.payloads.detections import FrameSeen, LessonsWithdrawn, LessonTaught
-from events.payloads.footage import FootageScanned, FrameCaptured
+from events.payloads.footage import SPARE, FootageScanned, FrameCaptured
 from events.payloads.keeping import SightingCorrected
 from events.payloads.owner import EntryWithdrawn, FrameWithdrawn
 from events.projection import Projector, projects
@@ -46,7 +47,7 @@ def _frame_withdrawn(tables: Projector, event: Event[FrameWithdrawn]) -> None:
 @projects(SightingCorrected)
 def _sighting_corrected(tables: Projector, event: Event[SightingCorrected]) -> None:
     for glimpse in glimpses(tables.execute, "id = ?", event.payload.frame):
-        tables.later(vote_again, (glimpse.time, glimpse.id))
+        tables.later(vote_again, (glimpse.camera, glimpse.time, glimpse.id))
 
 
 @projects(FootageScanned)
@@ -56,13 +57,14 @@ def _scanned(tables: Projector, event: Event[FootageScanned]) -> None:
         path = [(round(seconds - span.start, 3), box) for seconds, box in span.path]
         about = {"region": span.region, "path": path, "stays": span.stays}
         tables.put(SPANS, footage=event.position, number=number, start=start, end=end, **about)
-    _mend(tables, [event.occurred_at])
+    _mend(tables, [event.payload.camera], [event.occurred_at])
 
 
 @projects(FrameCaptured)
 def _captured(tables: Projector, event: Event[FrameCaptured]) -> None:
     """Until it is seen, a new frame says only that the view has changed."""
-    _mend(tables, [event.occurred_at])
+    if event.payload.role != SPARE:
+        _mend(tables, [event.payload.camera], [event.occurred_at])
 
 
 @projects(EntryWithdrawn)
@@ -72,7 +74,8 @@ def _hours_withdrawn(tables: Projector, event: Event[EntryWithdrawn]) -> None:
         sql = """SELECT id FROM glimpses_rows WHERE time >= ? AND time < ?
                  UNION SELECT id FROM told_rows WHERE entry = ?"""
         _refresh(tables, _column(tables, sql, start, end, number))
-        _mend(tables, map(datetime.fromisoformat, (start, end)))
+        cameras = _column(tables, "SELECT id FROM cameras_rows ORDER BY first")
+        _mend(tables, cameras, map(datetime.fromisoformat, (start, end)))
 
 
 @projects(ClockCameBack, ClockVindicated)
@@ -90,24 +93,27 @@ def _redated(tables: Projector, event: Event[FootageRedated]) -> None:
         moved = (datetime.fromisoformat(time) + by for time in times)
         sql = 'UPDATE spans_rows SET start = ?, "end" = ? WHERE footage = ? AND number = ?'
         tables.execute(sql, *moved, file, number)
-    frames = _column(tables, f"SELECT id FROM frames_rows WHERE footage {_AMONG}", footage)
+    frames = clock.frames_moved_with(tables, footage)
     for glimpse in glimpses(tables.execute, f"id {_AMONG} ORDER BY time, id", frames):
         _replace(tables, glimpse, None)
     # Withdrawn hours may have shrunk, which frees the frames that were left in them.
     unplaced = "SELECT frame FROM standing_looks EXCEPT SELECT id FROM glimpses_rows"
     _refresh(tables, _column(tables, unplaced))
-    starts = _column(tables, f"SELECT started_at FROM footage_rows WHERE id {_AMONG}", footage)
-    _mend(tables, (time - back for time in map(datetime.fromisoformat, starts) for back in (by, timedelta())))
+    sql = f"""SELECT camera, started_at FROM footage_rows WHERE id {_AMONG}
+              UNION ALL SELECT camera, time FROM frames_rows WHERE id {_AMONG}"""
+    for camera, start in tables.execute(sql, footage, footage):
+        _mend(tables, [camera], (datetime.fromisoformat(start) - back for back in (by, timedelta())))
 
 
 def _refresh(tables: Projector, frames: Iterable[int]) -> None:
     for frame in sorted(set(frames)):
         rows = tables.execute(
-            f"""SELECT f.time, iif(clip.duration, f.region, ''), l.id, l.found, l.detector IS NULL
+            f"""SELECT f.time, iif(clip.duration, f.region, ''), l.id, l.found, l.detector IS NULL, f.camera
                 FROM frames_rows f JOIN looks_rows l ON l.frame = f.id
                 LEFT JOIN footage_rows clip ON clip.id = f.footage
-                WHERE f.id = ? AND l.stands AND f.{clock.WELL_DATED} AND NOT {owner.IN_WITHDRAWN_HOURS}""",
-            frame,
+                WHERE f.id = ? AND f.role != ? AND l.stands
+                AND f.{clock.WELL_DATED} AND NOT {owner.IN_WITHDRAWN_HOURS}""",
+            *(frame, SPARE),
         )
         new = next((GlimpseRow(frame, datetime.fromisoformat(time), *rest) for time, *rest in rows), None)
         old = next(iter(glimpses(tables.execute, "id = ?", frame)), None)
@@ -116,15 +122,15 @@ def _refresh(tables: Projector, frames: Iterable[int]) -> None:
 
 
 def _replace(tables: Projector, place: GlimpseRow, new: GlimpseRow | None) -> None:
-    Joiner(tables, place.time, place.id).replace(place.id, new)
+    Joiner(tables, place.camera, place.time, place.id).replace(place.id, new)
     tables.execute("DELETE FROM namings_rows WHERE frame = ?", place.id)
-    tables.later(vote_again, (place.time, place.id))
+    tables.later(vote_again, (place.camera, place.time, place.id))
 
 
-def _mend(tables: Projector, times: Iterable[datetime]) -> None:
+def _mend(tables: Projector, cameras: Iterable[str], times: Iterable[datetime]) -> None:
     if _has_sight(tables):
-        for time in times:
-            Joiner(tables, time).mend()
+        for camera, time in product(cameras, times):
+            Joiner(tables, camera, time).mend()
 
 
 def _has_sight(tables: Projector) -> bool:

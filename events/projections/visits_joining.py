@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from datetime import datetime
 from itertools import pairwise, product
 
-from events.cameras import SOLE_CAMERA
 from events.kinds import lineage, may_be_the_same
 from events.projection import Projector, Table
 from events.projections.visits_summary import Tally, narrowest, summary, tally_of
@@ -57,11 +56,11 @@ _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class Joiner:
-    """Makes one change, at one place in time."""
+    """Makes one change, at one place in one camera's time."""
 
-    def __init__(self, tables: Projector, time: datetime, frame: int = 0) -> None:
-        self._tables, self._query = tables, tables.execute
-        self._before, self._after = around(self._query, time, frame, _NEAR)
+    def __init__(self, tables: Projector, camera: str, time: datetime, frame: int = 0) -> None:
+        self._tables, self._query, self._camera = tables, tables.execute, camera
+        self._before, self._after = around(self._query, camera, time, frame, _NEAR)
         self._tallies: dict[int, Tally] = {}
 
     def replace(self, frame: int, glimpse: GlimpseRow | None) -> None:
@@ -188,7 +187,7 @@ class Joiner:
     def _save(self, visit: int) -> None:
         if tally := self._tally(visit):
             self._tables.put(VISIT_TALLIES, id=visit, tally=dict(sorted(tally.items())))
-            self._tables.put(VISITS, id=visit, camera=SOLE_CAMERA, **summary(self._query, visit, tally))
+            self._tables.put(VISITS, id=visit, camera=self._camera, **summary(self._query, visit, tally))
         else:
             for table in (VISITS, VISIT_TALLIES):
                 self._query(f"DELETE FROM {table.stored} WHERE id = ?", visit)

@@ -2,6 +2,7 @@
 
 import json
 from datetime import datetime
+from itertools import groupby
 
 from events.payloads.detections import Detection
 from events.projection import Projector, Table
@@ -15,20 +16,24 @@ NAMINGS = Table(
 _AT_ONCE = 500
 
 
-def vote_again(tables: Projector, places: set[tuple[datetime, int]]) -> None:
+def vote_again(tables: Projector, places: set[tuple[str, datetime, int]]) -> None:
     """Names the frames within reach of these places, at which one has come, gone or changed."""
-    waiting = sorted(places, reverse=True)
+    for camera, own in groupby(sorted(places, reverse=True), lambda place: place[0]):
+        _vote_along(tables, camera, [(time, frame) for _, time, frame in own])
+
+
+def _vote_along(tables: Projector, camera: str, waiting: list[tuple[datetime, int]]) -> None:
+    """The places are given latest first."""
     while waiting:
         first = last = waiting.pop()
-        run = glimpses(tables.execute, "(time, id) >= (?, ?) ORDER BY time, id LIMIT ?", *first, 1)
-        run = [each for each in run if (each.time, each.id) == first]
-        before, after = around(tables.execute, *first, 2 * REACH)
+        run = glimpses(tables.execute, "time = ? AND id = ?", *first)
+        before, after = around(tables.execute, camera, *first, 2 * REACH)
         # Places that are close together, as all are in a rebuild, share one reading of their frames.
         while waiting and len(run) < _AT_ONCE and after and waiting[-1] <= (after[-1].time, after[-1].id):
             while waiting and waiting[-1] <= (after[-1].time, after[-1].id):
                 last = waiting.pop()
             run += [each for each in after if (each.time, each.id) <= last]
-            after = around(tables.execute, *last, 2 * REACH)[1]
+            after = around(tables.execute, camera, *last, 2 * REACH)[1]
         frames = [*reversed(before), *run, *after]
         _name(tables, frames, range(max(0, len(before) - REACH), len(frames) - max(0, len(after) - REACH)))
 

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from events.masks import Box
+from events.payloads.footage import SPARE
 from events.projection import Table
 from events.times import BEGINNING, END, Interval
 
@@ -16,7 +17,7 @@ LONGEST_MISS = timedelta(minutes=3)  # between the stills on either side of one 
 _PAUSE = timedelta(seconds=2)  # between regions that a file's end has parted
 _UNCHANGED_FOR = timedelta(minutes=20)  # an unchanged view is kept again sooner than this
 
-# The frames that visits are made from: seen, standing, well dated, and in no withdrawn hours.
+# The frames that visits are made from: seen, standing, well dated, not spare, and in no withdrawn hours.
 GLIMPSES = Table(
     "glimpses",
     {
@@ -26,9 +27,10 @@ GLIMPSES = Table(
         "look": "INTEGER",
         "found": "INTEGER",
         "taught": "INTEGER",
+        "camera": "TEXT",
     },
-    indexes=["(time)"],
-    kept_up=1,
+    indexes=["(time)", "(camera, time)"],
+    kept_up=2,
 )
 # Each clip's part of a region of activity.
 SPANS = Table(
@@ -55,6 +57,7 @@ class GlimpseRow(NamedTuple):
     look: int
     found: int
     taught: bool
+    camera: str
 
 
 def glimpses(query: Query, clause: str, *parameters: Any) -> list[GlimpseRow]:
@@ -62,10 +65,13 @@ def glimpses(query: Query, clause: str, *parameters: Any) -> list[GlimpseRow]:
     return [GlimpseRow(id, datetime.fromisoformat(time), *rest) for id, time, *rest in rows]
 
 
-def around(query: Query, time: datetime, id: int, count: int) -> tuple[list[GlimpseRow], list[GlimpseRow]]:
-    """Those before a place in time, and those after it, each nearest first."""
-    before = glimpses(query, "(time, id) < (?, ?) ORDER BY time DESC, id DESC LIMIT ?", time, id, count)
-    return before, glimpses(query, "(time, id) > (?, ?) ORDER BY time, id LIMIT ?", time, id, count)
+def around(
+    query: Query, camera: str, time: datetime, id: int, count: int
+) -> tuple[list[GlimpseRow], list[GlimpseRow]]:
+    """The camera's own before a place in time, and those after it, each nearest first."""
+    given = camera, time, id, count
+    before = glimpses(query, "camera = ? AND (time, id) < (?, ?) ORDER BY time DESC, id DESC LIMIT ?", *given)
+    return before, glimpses(query, "camera = ? AND (time, id) > (?, ?) ORDER BY time, id LIMIT ?", *given)
 
 
 def follows_on(query: Query, run: Sequence[GlimpseRow]) -> bool:
@@ -94,12 +100,15 @@ def held_until(query: Query, glimpse: GlimpseRow) -> datetime:
         if not stays:
             return until
     limit = until + _UNCHANGED_FOR
-    sql = "SELECT min(time) FROM frames_rows WHERE time > ? AND time < ? AND (? OR role NOT IN ('before', 'end'))"
-    limit = _time(query(sql, until, limit, not glimpse.region)[0][0], limit)
+    sql = """SELECT min(time) FROM frames_rows WHERE time > ? AND time < ? AND camera = ? AND role != ?
+             AND (? OR role NOT IN ('before', 'end'))"""
+    limit = _time(query(sql, until, limit, glimpse.camera, SPARE, not glimpse.region)[0][0], limit)
     for start, seconds in query(
-        """SELECT started_at, duration FROM footage_rows WHERE started_at < ?2 AND started_at >= coalesce(
-               (SELECT max(started_at) FROM footage_rows WHERE started_at <= ?1), ?1) ORDER BY started_at""",
-        *(until, limit),
+        """SELECT started_at, duration FROM footage_rows WHERE camera = ?3 AND started_at < ?2
+           AND started_at >= coalesce(
+               (SELECT max(started_at) FROM footage_rows WHERE camera = ?3 AND started_at <= ?1), ?1)
+           ORDER BY started_at""",
+        *(until, limit, glimpse.camera),
     ):
         began = datetime.fromisoformat(start)
         if began - until > LONGEST_GAP:
@@ -112,9 +121,9 @@ def extent(query: Query, first: GlimpseRow, last: GlimpseRow, *, in_company: boo
     """A visit's start and end. It fills its region, unless the region's other frames were without it."""
     start = end = None
     if first.region:
-        start = _parting(query, first, around(query, first.time, first.id, 2)[0])
+        start = _parting(query, first, around(query, first.camera, first.time, first.id, 2)[0])
     if last.region:
-        end = _parting(query, last, around(query, last.time, last.id, 2)[1])
+        end = _parting(query, last, around(query, last.camera, last.time, last.id, 2)[1])
         if start and not end and in_company:  # the region may be open for the others' sake
             end = _own_span(query, last).end
     start, end = start or _region_start(query, first), end or held_until(query, last)
