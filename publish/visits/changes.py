@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
-from events.frames import Frames
+from events.frames import Frames, cameras_in
 from events.log import Log
 from events.projections.visits_timing import around
 from events.times import BEGINNING, END, Interval
@@ -38,11 +38,14 @@ def hours_changed(log: Log, after: int) -> list[Interval]:
     if any(log.rows(_OF_ANY_TIME, after)):
         return [ALL_TIME]
     named = _joined(Interval(each.start - _NEAR, each.end + _NEAR) for each in _named(log, after))
+    cameras = cameras_in(log)
     # However far off the next frames are, their visits may have been parted, joined or named otherwise.
     beside = [
         Interval(frame.time, frame.time)
         for each in named
-        for frame in around(log.tuples, each.start, 0, REACH)[0] + around(log.tuples, each.end, 0, REACH)[1]
+        for camera in cameras
+        for side, edge in enumerate((each.start, each.end))
+        for frame in around(log.tuples, camera, edge, 0, REACH)[side]
     ]
     return _joined([*named, *beside])
 
