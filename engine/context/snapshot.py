@@ -68,7 +68,8 @@ def take_snapshot(diary: Diary, moment: datetime, seed: int, *, with_news: bool)
     almanac, earlier = almanac_at(local, place), _facts_before(diary.log, moment)
     lines, tags, credits, failures = almanac_lines(almanac, local, place), set(almanac.tags), [], []
     found = {}
-    for key, module in diary.settings.context.providers.items():
+    sensors = {"sensors": "engine.context.sensors"} if diary.settings.home_assistant.topics else {}
+    for key, module in (sensors | diary.settings.context.providers).items():
         if key == "news" and not with_news:
             continue
         finding = _find(module, Inquiry(diary, moment, Random(f"{key} {seed}"), earlier))
