@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import groupby, pairwise
 
+from events.frigate import zones_entered
 from events.log import Log, Row
 from events.masks import Box
 from events.projections.visits_timing import path_of
@@ -109,6 +110,7 @@ def subjects_of(course: Iterable[Whereabouts]) -> list[int]:
 def _visit(log: Log, row: Row, by_camera: Zones) -> Visit:
     hours, zones = Interval.of_row(row), by_camera.get(row["camera"], {})
     course = _course(log, row, hours)
+    frames = [each.frame for each in course if each.frame is not None]
 
     def way(side: str | None, end: Whereabouts) -> str | None:
         """A zone by the edge, such as a gate, says more than the edge does."""
@@ -118,10 +120,10 @@ def _visit(log: Log, row: Row, by_camera: Zones) -> Visit:
         **{name: row[name] for name in ("id", "camera", "kind", "count")},
         **vars(hours),
         subjects=subjects_of(course),
-        frames=[each.frame for each in course if each.frame is not None],
+        frames=frames,
         came_from=way(row["came_from"], course[0]),
         went_to=way(row["went_to"], course[-1]),
-        zones=zones_of(course, zones),
+        zones=list(dict.fromkeys([*zones_entered(log, frames), *zones_of(course, zones)])),
         course=course,
     )
 

@@ -17,6 +17,9 @@ class CameraKind:
 
 FOLDER = CameraKind("folder", "engine.camera.reader.folder", "a folder")
 WEB = CameraKind("http", "engine.camera.reader.web", "an http(s):// address", ("http", "https"))
+FRIGATE = CameraKind(
+    "frigate", "engine.camera.reader.frigate", "a frigate:// address", ("frigate", "frigates"), records=False
+)
 RESOLVER = "engine.camera.reader.pages"  # WEB's reader starts this one for a page.
 YOUTUBE_HOSTS = r"(?:[\w-]+\.)*(?:youtube(?:-nocookie)?\.com|youtu\.be)"
 
@@ -25,6 +28,7 @@ KINDS = [
     CameraKind("rtsp", "engine.camera.reader.rtsp", "an rtsp:// address", ("rtsp", "rtsps")),
     CameraKind("youtube", WEB.reader, schemes=WEB.schemes, hosts=YOUTUBE_HOSTS, shuns_retries=True),
     WEB,
+    FRIGATE,
     CameraKind(
         "usb",
         "engine.camera.reader.usb",

@@ -48,6 +48,13 @@ def parse_source(typed: str, env: Mapping[str, str], base: Path) -> CameraAddres
     return CameraAddress(FOLDER, str((base / Path(text).expanduser()).absolute()))
 
 
+def is_of_kind(kind: CameraKind, typed: str, env: Mapping[str, str]) -> bool:
+    """By its scheme alone, so that the rest of a mistyped source can be complained of."""
+    with suppress(CameraError):
+        return _template(typed, env).partition("://")[0].lower() in kind.schemes
+    return False
+
+
 def _unknown() -> CameraError:
     return CameraError(f"The camera's `source` must be {examples()}. Check how it starts.", "setup")
 

@@ -1,4 +1,4 @@
-"""What a visit's row says, worked out from its tally and its two ends alone."""
+"""What a visit's row says, worked out from its tally, its two ends and any tracks of Frigate's."""
 
 import json
 from collections import Counter
@@ -9,6 +9,7 @@ from typing import Any, get_args
 from events.kinds import PERSON, lineage
 from events.masks import Box
 from events.payloads.detections import Witness
+from events.projections.frigate_tracks import most_at_once, tracks_of
 from events.projections.visits_timing import GlimpseRow, Query, extent, glimpses, path_of
 from events.times import Interval
 
@@ -39,8 +40,10 @@ def summary(query: Query, visit: int, tally: Tally) -> dict[str, Any]:
     (first, coming), (last, going) = (_end(query, visit, order) for order in ("ASC", "DESC"))
     others = "SELECT 1 FROM visit_parts_rows WHERE frame = ? AND visit != ?"
     in_company = bool(query(others, last.id, visit))
-    hours = extent(query, first, last, in_company=in_company)
+    tracks = tracks_of(query, visit, first.camera)
+    hours = extent(query, first, last, tracks, in_company=in_company)
     count = max(int(key.removeprefix(_AT_ONCE)) for key in tally if key.startswith(_AT_ONCE))
+    count = max(count, most_at_once(tracks))
     if count > 1:  # the way of one of them is not the way of all
         coming = going = []
     else:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from events.masks import Box
 from events.payloads.footage import SPARE
 from events.projection import Table
+from events.projections.frigate_tracks import tracks_in
 from events.times import BEGINNING, END, Interval
 
 Query = Callable[..., list[Any]]  # a projector's `execute`, or a log's `tuples`
@@ -77,10 +78,17 @@ def around(
 def follows_on(query: Query, run: Sequence[GlimpseRow]) -> bool:
     """Whether what the first and last of these both show stayed in view. Any between them did not show it."""
     first, *missed, last = run
-    if len(missed) > 1 or (missed and missed[0].taught):
+    is_missed = len(missed) > 1 or (missed and missed[0].taught)
+    tracks = tracks_in(query, [first.id, last.id])
+    if (is_missed and not tracks) or is_withdrawn_between(query, first.time, last.time):
         return False
-    if query('SELECT 1 FROM withdrawn_hours_rows WHERE start < ? AND "end" > ?', last.time, first.time):
-        return False
+    if (
+        tracks
+    ):  # Frigate's objects are gathered by their times, and another's frame goes with one that was there
+        sql = "SELECT visit FROM visit_parts_rows WHERE frame = ?"
+        return bool({*query(sql, first.id)} & {*query(sql, last.id)}) or (
+            len(tracks) == 1 and tracks[0].start <= first.time and last.time <= tracks[0].end
+        )
     if first.region and last.region:
         return first.region == last.region or (
             not missed and _region_start(query, last) - held_until(query, first) <= _PAUSE
@@ -88,6 +96,10 @@ def follows_on(query: Query, run: Sequence[GlimpseRow]) -> bool:
     if last.time - first.time <= (LONGEST_MISS if missed else LONGEST_GAP):
         return True
     return not missed and _region_start(query, last) - held_until(query, first) <= LONGEST_GAP
+
+
+def is_withdrawn_between(query: Query, first: datetime, last: datetime) -> bool:
+    return bool(query('SELECT 1 FROM withdrawn_hours_rows WHERE start < ? AND "end" > ?', last, first))
 
 
 def held_until(query: Query, glimpse: GlimpseRow) -> datetime:
@@ -117,12 +129,17 @@ def held_until(query: Query, glimpse: GlimpseRow) -> datetime:
     return until
 
 
-def extent(query: Query, first: GlimpseRow, last: GlimpseRow, *, in_company: bool) -> Interval:
+def extent(
+    query: Query, first: GlimpseRow, last: GlimpseRow, tracks: Sequence[Interval], *, in_company: bool
+) -> Interval:
     """A visit's start and end. It fills its region, unless the region's other frames were without it."""
     start = end = None
-    if first.region:
+    if tracks:
+        start = min(first.time, *(track.start for track in tracks))
+        end = max(last.time, *(track.end for track in tracks))
+    if first.region and not tracks:
         start = _parting(query, first, around(query, first.camera, first.time, first.id, 2)[0])
-    if last.region:
+    if last.region and not tracks:
         end = _parting(query, last, around(query, last.camera, last.time, last.id, 2)[1])
         if start and not end and in_company:  # the region may be open for the others' sake
             end = _own_span(query, last).end

@@ -1,0 +1,53 @@
+"""Reads what has been taken from Frigate."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from events.log import Log
+from events.projections.frigate_tracks import OBJECTS_OF_FRAMES, object_key
+from events.times import Interval
+
+
+@dataclass(frozen=True)
+class KnownObject:
+    hours: Interval
+    is_over: bool
+    zones: list[str]
+    frames: list[int]  # the withdrawn ones too
+    position: int
+
+
+def known_object(log: Log, camera: str, object: str) -> KnownObject | None:
+    key = object_key(camera, object)
+    with log.snapshot():
+        row = log.one("SELECT * FROM frigate_objects_rows WHERE id = ?", key)
+        frames = [id for (id,) in log.tuples("SELECT id FROM frigate_frames_rows WHERE object = ?", key)]
+    if row is None:
+        return None
+    zones = json.loads(row["zones"])
+    return KnownObject(Interval.of_row(row), bool(row["is_over"]), zones, sorted(frames), row["position"])
+
+
+def objects_in_view(log: Log, camera: str) -> list[str]:
+    """Frigate's ids for those whose end has not been recorded."""
+    rows = log.tuples("SELECT id FROM frigate_objects_rows WHERE +camera = ? AND NOT is_over", camera)
+    return [key.rpartition("/")[2] for (key,) in rows]
+
+
+def caught_up_to(log: Log, camera: str) -> datetime | None:
+    row = log.one("SELECT through FROM frigate_progress_rows WHERE id = ?", camera)
+    return datetime.fromisoformat(row["through"]) if row else None
+
+
+def zones_at(log: Log, frame: int) -> list[str]:
+    """Those of Frigate's zones that the frame's object has entered so far, spelt as "nest box" for nest_box."""
+    return zones_entered(log, [frame])
+
+
+def zones_entered(log: Log, frames: Iterable[int]) -> list[str]:
+    sql = f"SELECT o.zones FROM json_each(?) j CROSS JOIN {OBJECTS_OF_FRAMES} WHERE f.id = j.value ORDER BY j.key"
+    return list(
+        dict.fromkeys(zone for (zones,) in log.tuples(sql, list(frames)) for zone in json.loads(zones))
+    )
