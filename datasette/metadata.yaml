@@ -42,14 +42,16 @@ databases:
       footage:
         description: Each clip or still that was scanned, with its regions of activity.
         sort_desc: id
+        facets: [tallied: camera]
       frames:
         description: Every keyframe. Only the chosen ones are described and told. Search reads their descriptions.
         sort_desc: id
         searched_by: description_id
-        facets: [tallied: role]
+        facets: [tallied: role, tallied: camera]
       visits:
         description: Each stretch in which something stayed in view. The count is the most at once, and subjects are numbers on the roster.
         sort_desc: start
+        facets: [camera]
       detections:
         description: What each look or lesson found in a frame. Those that are believed today are in standing_detections.
         sort_desc: look
@@ -147,17 +149,17 @@ databases:
             select coalesce(nullif(trim(:day), ''), local_day((select max(time) from frames)))
           ), span(first, last) as materialized (select day_start(day, 0), day_start(day, 1) from chosen)
           select f.time, 'seen' as kind, f.image, coalesce(c.text, d.text) as what,
-                 null as number, null as branch, d.id as event
+                 null as number, null as branch, d.id as event, f.camera
           from span cross join standing_frames f on f.time >= first and f.time < last
           join descriptions d on d.id = f.description_id left join corrections c on c.id = f.id
           where d.reused_from is null or c.id is not null
           union all
-          select story_time, 'written', null, title || char(10, 10) || text, e.id, branch, position
+          select story_time, 'written', null, title || char(10, 10) || text, e.id, branch, position, null
           from span cross join undropped_entries e on story_time >= first and story_time < last
           where position not in (select id from withdrawn_entries)
             and position = (select max(position) from entries_rows where id = e.id and branch = e.branch)
           union all
-          select story_time, 'noted', null, text, null, null, position
+          select story_time, 'noted', null, text, null, null, position, null
           from span cross join notes on story_time >= first and story_time < last
           order by 1, 7
       last_seen:
@@ -166,15 +168,13 @@ databases:
         hide_sql: true
         sql: |-
           select json_extract(s.value, '$.seen') as time, f.image,
-                 json_extract(s.value, '$.name') || ', ' || json_extract(s.value, '$.looks') as what, f.id as frame
+                 json_extract(s.value, '$.name') || ', ' || json_extract(s.value, '$.looks') as what, f.id as frame, f.camera
           from json_each(roster()) s
-          left join frames f on f.id = (
-            select id from standing_frames where time = json_extract(s.value, '$.seen')
-            order by description_id is null)
+          left join standing_frames f on f.id = json_extract(s.value, '$.frame')
           where trim(:subject) = '' or json_extract(s.value, '$.name') = trim(:subject) collate nocase
           union all
-          select f.time, f.image, coalesce(c.text, d.text), f.id from (
-            select f.time, f.image, f.id, f.description_id from standing_frames f
+          select f.time, f.image, coalesce(c.text, d.text), f.id, f.camera from (
+            select f.time, f.image, f.id, f.camera, f.description_id from standing_frames f
             where f.id in (
               select frame from json_each(matching(:subject, 'frame.described')) j
               cross join descriptions d on d.id = j.value
@@ -200,11 +200,11 @@ databases:
         hide_sql: true
         sql: |-
           select local_day(start) as day, kind, count(*) as visits, round(sum(seconds) / 60, 1) as minutes,
-                 max(count) as most_at_once, min(start) as first, max("end") as last
+                 max(count) as most_at_once, min(start) as first, max("end") as last, camera
           from visits
           where start >= coalesce(day_start(
             local_day((select max(start) from visits)), 1 - coalesce(nullif(trim(:days), ''), 30)), '')
-          group by day, kind order by day desc, visits desc
+          group by day, kind, camera order by day desc, visits desc
       cost_by_model:
         title: What did each model cost?
         description: Calls, tokens and US dollars over the 30 days up to the last call, or as many as you give.

@@ -25,8 +25,15 @@ def _():
 
 @app.cell
 def _(folder):
+    camera = page.camera_picker(folder)
+    line(*page.if_several(camera))
+    return (camera,)
+
+
+@app.cell
+def _(camera, folder):
     with in_place():
-        _clips = footage.recent_clips(folder)
+        _clips = footage.recent_clips(folder, camera.value)
     recent = mo.ui.dropdown(_clips, value=next(iter(_clips), None), label="A recent clip")
     path = mo.ui.text(label="or the path of any", placeholder="/media/sdcard/yard.mp4")
     line(recent, path)
@@ -41,18 +48,19 @@ def _(folder, path, recent):
 
 
 @app.cell
-def _(folder):
+def _(camera, folder):
     with in_place():
         saved = footage.saved_settings(folder)
-    editor = AreaEditor(**footage.areas_of(saved))  # made once, so that its areas outlast a change of clip
+    # Made once for a camera, so that its areas outlast a change of clip.
+    editor = AreaEditor(**footage.areas_of(saved, camera.value))
     areas = mo.ui.anywidget(editor)
     return areas, editor, saved
 
 
 @app.cell
-def _(clip, editor, folder):
+def _(camera, clip, editor, folder):
     with in_place():
-        editor.picture = footage.backdrop(folder, clip)
+        editor.picture = footage.backdrop(folder, clip, camera.value)
     drawable = True
     return (drawable,)
 
@@ -66,9 +74,9 @@ def _(areas, drawable):
 
 
 @app.cell
-def _(areas, saved, sliders):
+def _(areas, camera, saved, sliders):
     with in_place():
-        tuned = footage.with_tuning(saved, areas.value, **sliders.value)
+        tuned = footage.with_tuning(saved, areas.value, camera.value, **sliders.value)
     return (tuned,)
 
 
@@ -92,25 +100,25 @@ def _(drawable, saved):
 
 
 @app.cell
-def _(folder, save, tuned):
+def _(camera, folder, save, tuned):
     mo.stop(not save.value)
     with in_place():
-        _done = footage.save_tuning(folder, tuned)
+        _done = footage.save_tuning(folder, tuned, camera.value)
     notice(_done, "done")
     return
 
 
 @app.cell
-def _(clip, tuned):
+def _(camera, clip, tuned):
     mo.stop(clip is None, notice("Pick a clip above to see its change score, regions and keyframes."))
-    scored = footage.score_clip(clip, tuned)
+    scored = footage.score_clip(clip, tuned, camera.value)
     _how = f"{clip.note} A real scan then looks closer at short regions, so their edges can move by a second or two."
     mo.vstack(
         [
             view("section", "What is found", _how),
             view("tiles", scored.figures),
             charts.change_over_time(scored),
-            view("keyframes", footage.keyframe_shots(clip, scored, tuned), scored.told),
+            view("keyframes", footage.keyframe_shots(clip, scored, tuned, camera.value), scored.told),
         ]
     )
     return

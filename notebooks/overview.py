@@ -41,10 +41,16 @@ def _(branch, folder):
 
 
 @app.cell
-def _(branch, folder, period, until):
+def _(folder):
+    camera = page.camera_picker(folder, offers_all=True)
+    return (camera,)
+
+
+@app.cell
+def _(branch, camera, folder, period, until):
     with in_place():
-        tables = figures.overview(folder, branch.value, until.value, period.value)
-    mo.vstack([line(branch, period, until), view("tiles", tables.headline)])
+        tables = figures.overview(folder, branch.value, until.value, period.value, camera.value)
+    mo.vstack([line(branch, *page.if_several(camera), period, until), view("tiles", tables.headline)])
     return (tables,)
 
 

@@ -26,6 +26,13 @@ def _():
 
 @app.cell
 def _(folder):
+    camera = page.camera_picker(folder)
+    line(*page.if_several(camera))
+    return (camera,)
+
+
+@app.cell
+def _(folder):
     labeller = Labeller(folder)  # made once, so that undoing outlasts a change of page
     selection = page.choice(labelling.SELECTIONS, "Show")
     number = mo.ui.number(1, 999, 1, 1, label="page", debounce=True)
@@ -34,9 +41,9 @@ def _(folder):
 
 
 @app.cell
-def _(folder, labeller, number, selection):
+def _(camera, folder, labeller, number, selection):
     with in_place():
-        labeller.offer(labelling.slides(folder, selection.value, int(number.value or 1)))
+        labeller.offer(labelling.slides(folder, selection.value, int(number.value or 1), camera.value))
     labeller
     return
 
@@ -50,10 +57,10 @@ def _():
 
 
 @app.cell
-def _(folder, labeller, measure):
+def _(camera, folder, labeller, measure):
     mo.stop(not measure.value)
     with in_place(), mo.status.spinner("Studying the lessons…"):
-        _found = accuracy(folder)
+        _found = accuracy(folder, camera.value)
         _pieces = [view("tiles", _found.figures)]
         _pieces += [
             charts.learning(_found.curve) if len(_found.curve) else notice("Give a few more lessons.")

@@ -26,20 +26,27 @@ def _():
 
 @app.cell
 def _(folder):
+    camera = page.camera_picker(folder, offers_all=True)
+    return (camera,)
+
+
+@app.cell
+def _(camera, folder):
     with in_place():
         browse = page.browser(*vision.days_seen(folder))
     also = mo.ui.text(label="and frames", placeholder="120, 415")
     blind = page.blind_switch()
     every = mo.ui.checkbox(label="Tick all")
     _how = "Under each is its boredom score: how alike it is to recent frames from the same time of day."
-    mo.vstack([view("section", "Pick frames", _how), line(browse["days"], browse["until"], every, also)])
+    _controls = line(*page.if_several(camera), browse["days"], browse["until"], every, also)
+    mo.vstack([view("section", "Pick frames", _how), _controls])
     return also, blind, browse, every
 
 
 @app.cell
-def _(browse, every, folder):
+def _(browse, camera, every, folder):
     with in_place():
-        offers = vision.offered_frames(folder, **browse.value)
+        offers = vision.offered_frames(folder, **browse.value, camera=camera.value)
     boxes = page.tick_boxes(offers, every.value)
     page.gallery(offers, boxes)
     return boxes, offers

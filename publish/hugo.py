@@ -100,7 +100,7 @@ def _files(
             yield File(f"{folder}/{photo}", photo, partial(pictures.make, card.photo, LARGE))
         links = {target: pages[target] for target in earlier.values()}
         days = [visited[day] for day in _days_of(card, masthead.zone) if day in visited]
-        shared = [code_version(), masthead.zone, masthead.language, has_covers]
+        shared = [code_version(), masthead.zone, masthead.language, masthead.views, has_covers]
         key = key_of(repr([*shared, card, photo, list(links.values()), days]))
         yield File(
             f"{folder}/index.md",
@@ -126,7 +126,8 @@ def _visit_blocks(card: Card, days: list[VisitedDay], masthead: Masthead) -> lis
     ]
     if not visits:
         return []
-    lines = (f"{clock(time)} {words}" for time, words in lines_of(visits, days[0].names, masthead.zone))
+    told = lines_of(visits, days[0].names, masthead.zone, masthead.views)
+    lines = (f"{clock(time)} {words}" for time, words in told)
     return [
         "**The detector saw:**",
         "\n".join(f"- {plain_markdown(' '.join(line.split()))}" for line in lines),
@@ -161,9 +162,11 @@ def _post(
         f"This entry is {body.checked}." if body.checked in ("unchecked", "fiction") else "",
         *(f"{what} by [{name}]({address})." for what, name, address in card.credits),
     ]
+    view = " ".join(masthead.views.get(body.camera, "").split())
     blocks = [
         "\n".join(["---", *front_matter, "---"]),
         photo and f"![{plain_markdown(_harmless(brief(body.alt or card.title, 240)))}]({photo})",
+        photo and view and f"*In {plain_markdown(view)}*",
         *(
             "".join(_passage(passage, links) for passage in paragraph)
             for paragraph in prose_of(card, earlier).paragraphs

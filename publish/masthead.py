@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
@@ -25,3 +25,4 @@ class Masthead:
     donate: str = ""
     zones: Zones = field(default_factory=dict)
     approval: bool = False
+    views: Mapping[str, str] = field(default_factory=dict)  # by camera, if there are several

@@ -14,6 +14,7 @@ from events.frames import Frames
 from events.journal import Entry, Frame, frames_described_by
 from events.log import Log, Row
 from events.payloads.checking import Claim
+from events.payloads.footage import SPARE
 from events.references import find_references
 from events.roster import names_of
 from events.sightings import sightings_between, sightings_in
@@ -48,6 +49,7 @@ class Glimpse(_Part):
     corrected: bool
     picture: Picture | None  # None if it is not public, or no longer stored
     repeats: int | None = None  # another of the entry's frames, which shows as much
+    camera: str = ""
 
 
 class WeatherLine(_Part):
@@ -60,6 +62,7 @@ class Body(_Part):
     html: str = ""  # only the owner's own writing has any
     mood: str | None = None
     alt: str = ""
+    camera: str = ""  # that took the photo
     revision: int = 1
     checked: str | None = None
     weather: WeatherLine | None = None
@@ -129,6 +132,7 @@ def record_of(
             corrected=frame.corrected,
             picture=_picture(frame) if frame.id in pictured else None,
             repeats=repeats.get(frame.id),
+            camera=frame.camera,
         )
         for frame in frames
     ]
@@ -140,6 +144,7 @@ def record_of(
         text=entry.text,
         mood=entry.mood,
         alt=photo.description if photo else "",
+        camera=photo.camera if photo else "",
         revision=entry.revision,
         checked=entry.checked,
         weather=weather,
@@ -208,7 +213,8 @@ def _own_frames(log: Log, entry: Entry) -> list[Frame]:
            FROM events, json_each(payload, '$.frames') WHERE position = ?""",
         entry.position,
     )
-    return frames_described_by(log, {row["frame"]: row["description"] for row in rows})
+    frames = frames_described_by(log, {row["frame"]: row["description"] for row in rows})
+    return [frame for frame in frames if frame.role != SPARE]
 
 
 def _photo_frame(log: Log, entry: Entry, frames: list[Frame]) -> Frame | None:
@@ -216,7 +222,7 @@ def _photo_frame(log: Log, entry: Entry, frames: list[Frame]) -> Frame | None:
         return None
     if entry.start == entry.end:  # a digest's is borrowed, and goes with the entry that lent it
         sql = "SELECT 1 FROM told_rows WHERE id = ? AND position IN (SELECT id FROM withdrawn_entries)"
-        return None if log.one(sql, entry.photo.id) else entry.photo
+        return None if entry.photo.role == SPARE or log.one(sql, entry.photo.id) else entry.photo
     stored = {frame.id: frame for frame in frames if frame.stored}
     return stored.get(entry.photo.id) or next(iter(stored.values()), None)
 

@@ -11,7 +11,15 @@ from events.payloads.detections import Detection
 
 
 def repeats_among(log: Log, frames: Sequence[Frame], pictured: Collection[int]) -> dict[int, int]:
-    """For each such frame, the one that stands for it. Of the empty ones, one with a picture is kept."""
+    """For each such frame, the one that stands for it. No camera's frame stands for another's."""
+    repeats: dict[int, int] = {}
+    for camera in dict.fromkeys(frame.camera for frame in frames):
+        repeats |= _in_one_view(log, [frame for frame in frames if frame.camera == camera], pictured)
+    return repeats
+
+
+def _in_one_view(log: Log, frames: Sequence[Frame], pictured: Collection[int]) -> dict[int, int]:
+    """Of the empty frames, one with a picture is kept."""
     found = detections_in(log, [frame.id for frame in frames])
     empty = [frame.id for frame in frames if _is_empty(frame, found.get(frame.id))]
     scene = min(empty, key=lambda frame: frame not in pictured, default=0)

@@ -18,7 +18,9 @@ from engine.memory.visits import ask_about_visits
 from engine.workbench import log_search
 from engine.workbench.exploring import folder_of, opened
 from events.errors import WatchbookError
-from events.roster import roster
+from events.frames import Frames
+from events.roster import Subject, roster
+from events.sightings import sightings_in
 from events.story import Story
 from events.times import stamp
 
@@ -27,10 +29,25 @@ _SEARCHES = re.compile(r"_search=|^/diary/last_seen.*subject=|matching\s*\(", re
 
 def _roster(datasette: Any) -> str:
     with opened(datasette) as diary:
-        subjects = roster(Story(diary.log))
-    return json.dumps(
-        [{"name": s.label, "looks": s.looks, "seen": s.last_seen and stamp(s.last_seen)} for s in subjects]
-    )
+        story = Story(diary.log)
+        return json.dumps(
+            [
+                {
+                    "name": s.label,
+                    "looks": s.looks,
+                    "seen": s.last_seen and stamp(s.last_seen),
+                    "frame": _last_frame(story, s),
+                }
+                for s in roster(story)
+            ]
+        )
+
+
+def _last_frame(story: Story, subject: Subject) -> int | None:
+    """Another camera may have a frame of the same moment."""
+    then = Frames(story.log).at(subject.last_seen).ids() if subject.last_seen else []
+    showing = [each.frame for each in sightings_in(story, then) if each.sure and subject.id in each.subjects]
+    return next(iter([*showing, *then]), None)
 
 
 def _visits_of(datasette: Any, kind: str, subject: str, zone: str, since: str | None) -> str:

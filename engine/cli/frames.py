@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from engine.cli.options import (
     range_options,
 )
 from engine.diary import Diary
+from engine.diary.views import views_in
 from events.detections import detections_in
 from events.frames import Frames
 from events.journal import Frame, described_frames, entry_numbered, frames_of
@@ -34,6 +35,7 @@ SeenByFrame = dict[int, list[dict[str, Any]]]
 @click.command("frames")
 @click.option("--entry", type=NUMBER, metavar="N", help="Only this entry's, with the descriptions it used.")
 @click.option("--seen", "with_seen", is_flag=True, help="Also those that only the detector has looked at.")
+@click.option("--camera", metavar="NAME", help="Only this camera's.")
 @range_options()
 @branch_option
 @diary_option
@@ -41,6 +43,7 @@ SeenByFrame = dict[int, list[dict[str, Any]]]
 def command(
     entry: int | None,
     with_seen: bool,
+    camera: str | None,
     start: str | None,
     end: str | None,
     branch: str | None,
@@ -50,7 +53,8 @@ def command(
     """List the frames that are described or set aside, with the numbers that `correct` and `withdraw` take."""
     with Diary.open(folder, read_only=True) as diary:
         story = Story(diary.log, branch)
-        aside = reasons_set_aside(story)
+        aside, views = reasons_set_aside(story), views_in(diary)
+        camera = None if camera is None else diary.camera_called(camera)
         if entry is None:
             first, last = parse_range(start, end, diary.zone)
             within = Frames(diary.log).since(first).up_to(last)
@@ -59,6 +63,7 @@ def command(
             frames.sort(key=lambda frame: (frame.time, frame.id))
         else:
             frames = frames_of(story, entry_numbered(story, entry).number)
+        frames = [frame for frame in frames if camera in (None, frame.camera)]
         seen = seen_in(story, [frame.id for frame in frames])
     if as_json:
         print_json(
@@ -66,12 +71,12 @@ def command(
         )
         return
     for frame in frames:
-        lines = frame_lines(frame, diary.zone, seen)
+        lines = frame_lines(frame, diary.zone, seen, views)
         print_text(f"{lines}\n  Set aside: {aside[frame.id]}" if frame.id in aside else lines)
 
 
 def _undescribed(frames: Frames) -> list[Frame]:
-    rows = frames.undescribed().rows("id, time, image, width, height, role, score")
+    rows = frames.undescribed().rows("id, time, image, width, height, role, score, camera")
     for row in rows:
         row["time"] = datetime.fromisoformat(row["time"])
     return [Frame(**row, description="", description_id=0, reused_from=None, corrected=False) for row in rows]
@@ -104,12 +109,14 @@ def frame_record(frame: Frame, zone: ZoneInfo, seen: SeenByFrame) -> dict[str, A
         "reused_from": frame.reused_from,
         "corrected": frame.corrected,
         "seen": seen.get(frame.id),
+        "camera": frame.camera,
     }
 
 
-def frame_lines(frame: Frame, zone: ZoneInfo, seen: SeenByFrame) -> str:
+def frame_lines(frame: Frame, zone: ZoneInfo, seen: SeenByFrame, views: Mapping[str, str]) -> str:
     mark = " (corrected)" if frame.corrected else f" (as frame {frame.reused_from})" * bool(frame.reused_from)
-    lines = [f"Frame {frame.id}, {when(frame.time, zone)}, {relative_path(frame.image)}{mark}"]
+    camera = f", camera {frame.camera}" if views else ""
+    lines = [f"Frame {frame.id}, {when(frame.time, zone)}{camera}, {relative_path(frame.image)}{mark}"]
     if frame.id in seen:
         lines.append(
             f"Seen: {', '.join(each['subject'] or each['kind'] for each in seen[frame.id]) or 'nobody'}."

@@ -9,14 +9,15 @@ from engine.cli.why import claim_lines
 from engine.config.owner_files import read_text
 from engine.diary import Diary
 from engine.diary.records import entry_record
+from engine.diary.views import views_in
 from engine.exchange.publishing import refresh_site
 from engine.owner import holding
+from engine.owner.provenance import visit_line
 from events.journal import Entry, as_entry, held_entries
 from events.roster import names_of
 from events.story import Story
 from events.times import Interval
 from events.visits_within import placed_within
-from events.visits_words import in_a_line
 
 number_argument = click.argument("number", type=NUMBER)
 
@@ -55,8 +56,8 @@ def _visit_lines(diary: Diary, story: Story, entry: Entry) -> list[str]:
     visits = placed_within(diary.log, Interval(entry.start, entry.end), diary.settings.zones)
     if not visits:
         return []
-    names = names_of(story)
-    lines = (in_a_line(visit, names, f"{visit.start.astimezone(diary.zone):%H:%M}") for visit in visits)
+    names, views = names_of(story), views_in(diary)
+    lines = (visit_line(visit, names, diary.zone, views) for visit in visits)
     return ["  Visits that the site shows with it:", *(f"      {line}" for line in lines)]
 
 

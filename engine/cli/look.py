@@ -21,14 +21,14 @@ from events.story import Story
 @camera_option
 @diary_option
 @json_option
-def command(pictures: tuple[str, ...], camera: str, folder: Path, as_json: bool) -> None:
+def command(pictures: tuple[str, ...], camera: str | None, folder: Path, as_json: bool) -> None:
     """Say what the detector sees in pictures. They are not added to the diary."""
     with Diary.open(folder, read_only=True) as diary:
         is_paid = (
             diary.settings.models.detector == "vision"
         )  # its calls are recorded, to count toward the caps
     with Diary.open(folder, read_only=not is_paid) as diary, diary.sole_run() if is_paid else nullcontext():
-        findings = look_at(diary, list(map(Path, pictures)))
+        findings = look_at(diary, list(map(Path, pictures)), camera)
         names = {subject.id: subject.label for subject in roster(Story(diary.log))}
     if failed := [shown(Path(path)) for path, found in zip(pictures, findings, strict=True) if found is None]:
         raise WatchbookError(

@@ -47,13 +47,14 @@ def command(
     frame: int | None,
     things: tuple[str, ...],
     spans: tuple[tuple[int, int], ...],
-    camera: str,
+    camera: str | None,
     folder: Path,
 ) -> None:
     """Teach the detector what is in your pictures. With no arguments, list the lessons.
 
     LABELS is a CSV file with the columns file,kind,subject,left,top,right,bottom, a YOLO folder from
-    Label Studio, or one picture. A box is left,top,right,bottom, from 0 to 1.
+    Label Studio, or one picture. A box is left,top,right,bottom, from 0 to 1. With several cameras,
+    say whose pictures they are with --camera; a frame of the diary needs none.
 
     \b
       watchbook teach labels.csv
@@ -71,18 +72,29 @@ def command(
         raise WatchbookError(f"{source} is neither a CSV file nor a folder. Save it as CSV, or unzip it.")
     is_listing = not (source or spans) and frame is None
     with Diary.open(folder, read_only=is_listing) as diary:
+        camera = None if camera is None else diary.camera_called(camera)
         if picture is not None:
-            _say_taught(teach_lessons(diary, typed_sheet(picture, things), camera))
+            numbers = _say_taught(teach_lessons(diary, typed_sheet(picture, things), camera))
         elif source:
-            _say_taught(teach_file(diary, source, camera))
+            numbers = _say_taught(teach_file(diary, source, camera))
         elif spans:
-            click.echo(f"Taken back: {_lessons(take_back(diary, spans))}.")
+            numbers = take_back(diary, spans, camera)
+            click.echo(f"Taken back: {_lessons(numbers)}.")
         else:
-            _list(diary, camera)
+            sql = "SELECT id FROM standing_lessons WHERE camera = coalesce(?, camera)"
+            if not (numbers := [id for (id,) in diary.log.tuples(sql, camera)]):
+                click.echo("There are no lessons yet. `watchbook teach --help` says how to give one.")
         if not is_listing:
             refresh_site(diary)
-        if lessons(diary.log, camera):
-            _say_progress(diary, camera)
+        sql = "SELECT DISTINCT camera FROM lessons WHERE id IN (SELECT value FROM json_each(?)) ORDER BY 1"
+        for (name,) in diary.log.tuples(sql, numbers):
+            if not lessons(diary.log, name):
+                continue
+            if diary.cameras() != [name]:
+                print_text(f"\nCamera {name}:")
+            if is_listing:
+                _list(diary, name)
+            _say_progress(diary, name)
 
 
 def _lessons(numbers: list[int]) -> str:
@@ -92,7 +104,7 @@ def _lessons(numbers: list[int]) -> str:
     return f"{len(numbers)} lessons" + (f" ({numbers[0]}-{numbers[-1]})" if is_a_run else "")
 
 
-def _say_taught(taught: Taught) -> None:
+def _say_taught(taught: Taught) -> list[int]:
     for words, numbers in (
         ("Taught", taught.new),
         ("Taught again, with other labels", taught.changed),
@@ -100,17 +112,16 @@ def _say_taught(taught: Taught) -> None:
     ):
         if numbers:
             click.echo(f"{words}: {_lessons(sorted(numbers))}.")
+    return [*taught.new, *taught.changed, *taught.unchanged]
 
 
 def _list(diary: Diary, camera: str) -> None:
-    vocabulary, standing = Vocabulary(diary, camera), lessons(diary.log, camera)
-    for lesson in standing:
+    vocabulary = Vocabulary(diary, camera)
+    for lesson in lessons(diary.log, camera):
         picture = ", ".join(filter(None, [lesson.file, f"frame {lesson.frame}" if lesson.frame else ""]))
         counts = Counter(map(vocabulary.words_for, lesson.labels))
         things = ", ".join(word if count == 1 else f"{word} ({count})" for word, count in counts.items())
         print_text(f"{lesson.id:>6}  {picture}: {things or 'nothing'}")
-    if not standing:
-        click.echo("There are no lessons yet. `watchbook teach --help` says how to give one.")
 
 
 def _say_progress(diary: Diary, camera: str) -> None:

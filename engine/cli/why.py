@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from pathlib import Path
 from textwrap import indent
@@ -12,6 +12,7 @@ from engine.cli.keeper_text import when
 from engine.cli.options import NUMBER, branch_option, diary_option, json_option, print_json, print_text
 from engine.diary import Diary
 from engine.diary.records import entry_record
+from engine.diary.views import views_in
 from engine.memory.visits import VisitsFound
 from engine.owner.provenance import Provenance, provenance_of
 from events.payloads.calls import ModelCalled
@@ -41,11 +42,11 @@ def command(number: int, whole: bool, branch: str | None, folder: Path, as_json:
     with Diary.open(folder, read_only=True) as diary, diary.log.snapshot():
         story = Story(diary.log, branch, with_misdated=True)
         found = provenance_of(story, number, diary.zone, diary.settings.zones)
-        seen = seen_in(story, [frame.id for frame in found.frames])
+        seen, views = seen_in(story, [frame.id for frame in found.frames]), views_in(diary)
     if as_json:
         print_json(_record(found, seen, diary.zone))
     else:
-        print_text("\n".join(_lines(found, seen, diary.zone, whole)))
+        print_text("\n".join(_lines(found, seen, diary.zone, views, whole)))
 
 
 def claim_lines(claims: Sequence[Claim]) -> Iterator[str]:
@@ -71,7 +72,9 @@ def _record(found: Provenance, seen: SeenByFrame, zone: ZoneInfo) -> dict[str, A
     }
 
 
-def _lines(found: Provenance, seen: SeenByFrame, zone: ZoneInfo, whole: bool) -> Iterator[str]:
+def _lines(
+    found: Provenance, seen: SeenByFrame, zone: ZoneInfo, views: Mapping[str, str], whole: bool
+) -> Iterator[str]:
     entry = found.entry
     yield f"Entry {entry.number}{' (held)' * found.held}, {when(entry.time, zone)}: {entry.title}"
     if found.context is None:
@@ -80,11 +83,11 @@ def _lines(found: Provenance, seen: SeenByFrame, zone: ZoneInfo, whole: bool) ->
     yield f"Revision {entry.revision}, by {entry.model}. {_CHECKED[entry.checked or 'unchecked']}\n"
     for claim in found.claims:
         yield from claim_lines([claim])
-        yield from (f"      The detector saw: {line}." for line in found.sightings(claim, zone))
+        yield from (f"      The detector saw: {line}." for line in found.sightings(claim, zone, views))
     if not found.claims:
         yield indent(entry.text, "  ")
     yield "\nWhat the camera saw"
-    yield from (indent(frame_lines(frame, zone, seen), "  ") for frame in found.frames)
+    yield from (indent(frame_lines(frame, zone, seen, views), "  ") for frame in found.frames)
     yield f"\nContext {found.context.position}\n{indent(found.context.payload.text, '  ')}"
     if found.memories:
         yield "\nRecalled"

@@ -1,5 +1,6 @@
 """Walks from an entry back to all that it was made from. It reads the log alone."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
@@ -36,14 +37,19 @@ class Provenance:
         costs = [call.payload.cost for call in self.calls]
         return None if None in costs else sum(filter(None, costs), Decimal(0))
 
-    def sightings(self, claim: Claim, zone: ZoneInfo) -> list[str]:
+    def sightings(self, claim: Claim, zone: ZoneInfo, views: Mapping[str, str]) -> list[str]:
         """In plain words, the visits that a sentence rests on."""
         cited = frames_cited_by([claim])
         return [
-            in_a_line(visit, self.names, f"{visit.start.astimezone(zone):%H:%M}")
+            visit_line(visit, self.names, zone, views)
             for visit in self.visits
             if not cited.isdisjoint(visit.frames)
         ]
+
+
+def visit_line(visit: Visit, names: Mapping[int, str], zone: ZoneInfo, views: Mapping[str, str]) -> str:
+    where = f" in {views[visit.camera]}" if visit.camera in views else ""
+    return in_a_line(visit, names, f"{visit.start.astimezone(zone):%H:%M}{where}")
 
 
 def provenance_of(story: Story, number: int, zone: ZoneInfo, zones: Zones) -> Provenance:

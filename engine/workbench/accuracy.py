@@ -18,7 +18,7 @@ class Accuracy:
     wanted: list[Slide]
 
 
-def accuracy(folder: Path) -> Accuracy:
+def accuracy(folder: Path, camera: str | None = None) -> Accuracy:
     from engine.vision.seeing.progress import learning_curve, progress_of  # they load the models
 
     with Diary.open(folder, read_only=True) as diary:
@@ -26,9 +26,10 @@ def accuracy(folder: Path) -> Accuracy:
             raise WatchbookError(
                 'Only the embedded detector learns. Set detector = "local" under [models] in diary.toml.'
             )
-        if not lessons(diary.log):
+        camera = camera or diary.cameras()[0]
+        if not lessons(diary.log, camera):
             raise WatchbookError("There are no lessons yet. Label a few pictures above.")
-        progress, curve = progress_of(diary), learning_curve(diary)
+        progress, curve = progress_of(diary, camera), learning_curve(diary, camera)
     points = [
         {"lessons": count, "measure": each.what, "share": each.right / each.of, "tried": each.of}
         for count, measures in curve
@@ -36,5 +37,5 @@ def accuracy(folder: Path) -> Accuracy:
         if each.of
     ]
     figures = {each.what: f"{each.right} of {each.of}" for each in progress.scores if each.of}
-    wanted = [Slide(frame, why=why) for frame, why in progress.wanted]
+    wanted = [Slide(frame, why=why, camera=camera) for frame, why in progress.wanted]
     return Accuracy({"lessons": str(progress.lessons), **figures}, pl.DataFrame(points), wanted)

@@ -16,6 +16,7 @@ from engine.diary import Diary
 from engine.diary.recipe import Recipe, recipe_at, recipe_in_files, record_recipe
 from engine.workbench.sandbox import reading
 from engine.workbench.variants import Variant
+from events.cameras import camera_key
 from events.story import live_branch
 
 _VERSIONS_LISTED = 30
@@ -72,8 +73,13 @@ def save_settings(folder: Path, values: Mapping[str, Any]) -> None:
     """Changes these keys of diary.toml, and keeps its comments and order."""
     document: Any = tomlkit.parse(settings_text(folder))
     for name, value in values.items():
-        table, _, key = name.partition(".")
-        document.setdefault(table, tomlkit.table())[key] = value
+        *tables, key = name.split(".")
+        table = document
+        for part in tables:  # a camera's name is typed in any letter case
+            typed = next((each for each in table if camera_key(each) == part), part)
+            table.setdefault(typed, tomlkit.table())
+            table = table[typed]
+        table[key] = value
     text = tomlkit.dumps(document)
     parse_settings(text, folder / FILE_NAME)
     write_settings(folder, text)

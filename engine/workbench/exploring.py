@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.diary import Diary
+from engine.diary.views import views_in
 from engine.owner.provenance import provenance_of
 from engine.pipeline.live.reloading import open_live
 from events.errors import WatchbookError
@@ -63,6 +64,7 @@ def entry_page(diary: Diary, number: int, branch: str | None) -> dict[str, Any]:
         "found": found,
         "entry": entry,
         "zone": diary.zone,
+        "views": views_in(diary),
         "earlier": beside("<", "DESC"),
         "later": beside(">", "ASC"),
         "versions": log.query(

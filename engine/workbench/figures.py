@@ -12,13 +12,14 @@ from engine.config.variety.habits import RECENT
 from engine.diary import Diary
 from engine.diary.calls.quote import dollars
 from engine.workbench.moments import day_bounds
+from engine.workbench.photos import frames_from
 from engine.workbench.sandbox import EXPERIMENT, reading
-from events.frames import BOREDOM, Frames
+from events.frames import BOREDOM
 from events.journal import STANDING
 from events.log import Row
 from events.projections.entries import ENTRIES, REFLECTIONS
 from events.roster import roster
-from events.sightings import sightings_between
+from events.sightings import sightings_between, sightings_in
 from events.story import Story
 
 _MOODS_NAMED = 8
@@ -39,17 +40,17 @@ class Overview:
     reasons: pl.DataFrame
 
 
-def overview(folder: Path, branch: str, until: date, days: int) -> Overview:
+def overview(folder: Path, branch: str, until: date, days: int, camera: str | None = None) -> Overview:
     """Old footage is told long after it was shot, so the latest period shows the latest calls, whatever their date."""
     with reading(folder) as diary, diary.log.snapshot():
         story, period = Story(diary.log, branch), _Period(diary, until, days)
         later = story.rows(ENTRIES, "story_time > ?", period.end, columns="id", order="story_time", limit=1)
         working = period if later else _Period(diary, _last_work(diary) or until, days)
         told, calls, failed = _entries(story, period), _calls(working), _failures(working)
-        frames = Frames(diary.log).since(period.start).up_to(period.end)
+        frames = frames_from(diary, camera).since(period.start).up_to(period.end)
         peaks = period.table(frames.peaks().rows("time"))
         bands = period.table(frames.chosen().rows(f"time, {BOREDOM} AS band"), band=pl.String)
-        seen = _sightings(story, period)
+        seen = _sightings(story, period, frames.ids() if camera else None)
     common = (
         told["mood"].drop_nulls().value_counts().sort("count", "mood", descending=True)["mood"][:_MOODS_NAMED]
     )
@@ -148,8 +149,11 @@ def _failures(period: _Period) -> pl.DataFrame:
     )
 
 
-def _sightings(story: Story, period: _Period) -> pl.DataFrame:
-    sure = [seen for seen in sightings_between(story, period.start, period.end) if seen.sure]
+def _sightings(story: Story, period: _Period, frames: list[int] | None) -> pl.DataFrame:
+    found = (
+        sightings_between(story, period.start, period.end) if frames is None else sightings_in(story, frames)
+    )
+    sure = [seen for seen in found if seen.sure]
     rows = [
         {"time": seen.time.isoformat(), "subject": subject.label}
         for subject in roster(story)

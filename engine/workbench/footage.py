@@ -1,8 +1,11 @@
-"""Decodes a clip once, and scores it again as often as the settings move."""
+"""Decodes a clip once, and scores it again as often as the settings move.
+
+Given a `camera`, the areas are that camera's own. Given none, they are those that hold for all.
+"""
 
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -10,7 +13,7 @@ from typing import Any
 import av
 
 from engine.branches.changes import changed_settings
-from engine.config.settings import Settings
+from engine.config.settings import Settings, overlay
 from engine.footage.finding import is_still
 from engine.keyframes.choosing import choose_among
 from engine.keyframes.clip import Clip
@@ -22,11 +25,9 @@ from engine.keyframes.pictures import Sample
 from engine.keyframes.regions import Region, find_regions
 from engine.keyframes.scoring import Score, Scorer
 from engine.workbench.adopting import save_settings
-from engine.workbench.photos import ShownPhoto, data_address
+from engine.workbench.photos import ShownPhoto, data_address, frames_from
 from engine.workbench.sandbox import reading
-from events.cameras import SOLE_CAMERA
 from events.errors import WatchbookError
-from events.frames import Frames
 from events.masks import masked
 
 MOST_SAMPLES = 1500  # about 130 MB, and at least 12 minutes
@@ -63,12 +64,12 @@ class Scored:
         }
 
 
-def recent_clips(folder: Path) -> dict[str, str]:
+def recent_clips(folder: Path, camera: str | None = None) -> dict[str, str]:
     """Paths of the latest scanned clips that are still there, by label."""
     with reading(folder) as diary:
-        rows = diary.log.query(
-            "SELECT path, duration FROM footage ORDER BY started_at DESC LIMIT ?", _RECENT_FILES
-        )
+        sql = f"""SELECT path, duration FROM footage {"WHERE camera = ?2" if camera else ""}
+                  ORDER BY started_at DESC LIMIT ?1"""
+        rows = diary.log.query(sql, _RECENT_FILES, *filter(None, [camera]))
     return {
         f"{Path(*path.parts[-2:])} ({row['duration']:.0f} s)": str(path)
         for row in rows
@@ -107,33 +108,52 @@ def saved_settings(folder: Path) -> Settings:
         return diary.settings
 
 
-def areas_of(settings: Settings) -> dict[str, list[list[float]]]:
-    return {
-        "ignore": list(map(list, settings.keyframes.ignore)),
-        "masks": list(map(list, settings.privacy.masks)),
-    }
+def areas_of(settings: Settings, camera: str | None = None) -> dict[str, list[list[float]]]:
+    ignore, masks = settings.keyframes.ignore, settings.privacy.masks
+    if camera:
+        tables = settings.all_cameras
+        ignore = tables[camera].ignore if camera in tables else ()
+        masks = replace(settings.masks, shared=()).of(camera)
+    return {"ignore": list(map(list, ignore)), "masks": list(map(list, masks))}
 
 
-def with_tuning(settings: Settings, areas: dict[str, Any], **sliders: float) -> Settings:
-    keyframes = {**sliders, "ignore": areas["ignore"]}
-    return changed_settings(settings, {"keyframes": keyframes, "privacy": {"masks": areas["masks"]}})
+def with_tuning(
+    settings: Settings, areas: dict[str, Any], camera: str | None = None, **sliders: float
+) -> Settings:
+    changes: dict[str, Any] = {"keyframes": sliders}
+    for kind, name in _area_keys(settings, camera).items():
+        change = areas[kind]
+        for part in reversed(name.split(".")):
+            change = {part: change}
+        changes = overlay(changes, change)
+    return changed_settings(settings, changes)
 
 
-def backdrop(folder: Path, clip: Decoded | None) -> str:
-    """A picture to draw on: the clip's first, else the camera's latest."""
-    if clip:
-        return data_address(clip.photos[clip.samples[0].time], _DRAWING_WIDTH)
+def _area_keys(settings: Settings, camera: str | None) -> dict[str, str]:
+    if camera:
+        return {kind: f"{settings.table_of(camera)}.{kind}" for kind in ("ignore", "masks")}
+    return {"ignore": "keyframes.ignore", "masks": "privacy.masks"}
+
+
+def backdrop(folder: Path, clip: Decoded | None, camera: str | None = None) -> str:
+    """A picture to draw on: the clip's first, else the camera's latest. The editor draws its own masks over it."""
     with reading(folder) as diary:
-        row = Frames(diary.log).stored().latest("image")
+        masks = diary.masks()
+        others = masks.shared if camera else replace(masks, shared=()).of(*masks.own)
+        if clip:
+            return data_address(masked(clip.photos[clip.samples[0].time], others), _DRAWING_WIDTH)
+        row = frames_from(diary, camera).stored().latest("image")
         if row is None:
             raise WatchbookError(
-                "This diary has no frames yet. Give the path of a clip, or run: watchbook observe"
+                f"This {'camera' if camera else 'diary'} has no frames yet. "
+                "Give the path of a clip, or run: watchbook observe"
             )
-        return data_address(diary.log.media.get(row["image"]), _DRAWING_WIDTH)
+        return data_address(masked(diary.log.media.get(row["image"]), others), _DRAWING_WIDTH)
 
 
-def score_clip(clip: Decoded, settings: Settings) -> Scored:
-    scores = list(Scorer(settings.scanning(SOLE_CAMERA)).score(clip.samples))
+def score_clip(clip: Decoded, settings: Settings, camera: str | None = None) -> Scored:
+    scanning = settings.scanning(camera or next(iter(settings.all_cameras)))
+    scores = list(Scorer(scanning).score(clip.samples))
     regions = find_regions(scores, clip.duration)
     picks, thumbnails = pick(scores, regions), {sample.time: sample.thumbnail for sample in clip.samples}
     frames = [
@@ -141,7 +161,7 @@ def score_clip(clip: Decoded, settings: Settings) -> Scored:
             "id": each.time,
             "role": each.role,
             "score": clarity(each.patches),
-            "signature": signature_of(thumbnails[each.time], settings.scanning(SOLE_CAMERA)),
+            "signature": signature_of(thumbnails[each.time], scanning),
             "subject": "",
             "chosen": None,
         }
@@ -153,12 +173,14 @@ def score_clip(clip: Decoded, settings: Settings) -> Scored:
     return Scored(scores, regions, picks, told, LEAST_AREA / settings.keyframes.sensitivity, clip.duration)
 
 
-def keyframe_shots(clip: Decoded, scored: Scored, settings: Settings) -> list[tuple[Pick, ShownPhoto]]:
+def keyframe_shots(
+    clip: Decoded, scored: Scored, settings: Settings, camera: str | None = None
+) -> list[tuple[Pick, ShownPhoto]]:
     """In time order. Where there are too many to show, those that would be told come first."""
     shown = sorted(_distinct(scored.picks), key=lambda each: each.time not in scored.told)[:MOST_SHOWN]
-    shots = []
+    shots, masks = [], settings.masks.of(*[camera] if camera else settings.all_cameras)
     for each in sorted(shown, key=lambda each: each.time):
-        source = data_address(masked(clip.photos[each.time], settings.privacy.masks))
+        source = data_address(masked(clip.photos[each.time], masks))
         shots.append((each, ShownPhoto(source, f"{each.time:.1f} s", each.role)))
     return shots
 
@@ -168,19 +190,24 @@ def _distinct(picks: Sequence[Pick]) -> list[Pick]:
     return list({each.time: each for each in picks}.values())
 
 
-def save_tuning(folder: Path, tuned: Settings) -> str:
-    wanted, saved = _keys(tuned), _keys(saved_settings(folder))
-    if not (changed := {key: value for key, value in wanted.items() if value != saved[key]}):
+def save_tuning(folder: Path, tuned: Settings, camera: str | None = None) -> str:
+    today = saved_settings(folder)
+    wanted, saved = _keys(tuned, camera), _keys(today, camera)
+    if not (changed := {key: value for key, value in wanted.items() if value != saved.get(key)}):
         return "diary.toml says this already. Nothing was changed."
+    if (
+        camera and camera not in today.all_cameras
+    ):  # with a table of its own, it no longer has [camera]'s masks
+        masks = _area_keys(tuned, camera)["masks"]
+        changed |= {masks: wanted[masks]} if changed.keys() & _area_keys(tuned, camera).values() else {}
     save_settings(folder, changed)
     return f"Saved {', '.join(changed)} in diary.toml. The next scan or cycle will use it."
 
 
-def _keys(settings: Settings) -> dict[str, Any]:
-    areas = areas_of(settings)
+def _keys(settings: Settings, camera: str | None) -> dict[str, Any]:
+    areas = areas_of(settings, camera)
     return {
         "keyframes.sensitivity": settings.keyframes.sensitivity,
         "keyframes.per_block": settings.keyframes.per_block,
-        "keyframes.ignore": areas["ignore"],
-        "privacy.masks": areas["masks"],
+        **{name: areas[kind] for kind, name in _area_keys(settings, camera).items()},
     }

@@ -85,7 +85,7 @@ class Labeller(anywidget.AnyWidget):
         self.board = {
             **slide,
             **instead,
-            **labelling.words_of(diary),
+            **labelling.words_of(diary, slide["camera"]),
             "at": self._at,
             "message": message,
             "answer": self._answers,  # so that the page hears even an answer that changes nothing

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -38,23 +38,26 @@ class Slide:
     frame: int | None = None
     image: str = ""
     why: str = ""
+    camera: str = SOLE_CAMERA
 
 
-def slides(folder: Path, selection: str, page: int) -> list[Slide]:
+def slides(folder: Path, selection: str, page: int, camera: str | None = None) -> list[Slide]:
     with Diary.open(folder, read_only=True) as diary:
-        log = diary.log
+        log, camera = diary.log, camera or diary.cameras()[0]
         if selection == TAUGHT:
-            offered = [Slide(each.frame, "" if each.frame else each.image) for each in reversed(lessons(log))]
-        else:
-            frames = [
-                row["id"] for row in Frames(log).stored().rows("id", newest_first=True, limit=_LOOKED_THROUGH)
+            offered = [
+                Slide(each.frame, "" if each.frame else each.image, camera=camera)
+                for each in reversed(lessons(log, camera))
             ]
+        else:
+            latest = Frames(log).of(camera).stored().rows("id", newest_first=True, limit=_LOOKED_THROUGH)
+            frames = [row["id"] for row in latest]
             left_out = in_withdrawn_hours(log, frames)
             if selection == FOUND:
                 left_out |= set(frames) - {
                     frame for frame, found in detections_in(log, frames).items() if found
                 }
-            offered = [Slide(frame) for frame in frames if frame not in left_out]
+            offered = [Slide(frame, camera=camera) for frame in frames if frame not in left_out]
     pages = -(-len(offered) // _PAGE)
     if not offered:
         raise WatchbookError(
@@ -66,9 +69,9 @@ def slides(folder: Path, selection: str, page: int) -> list[Slide]:
     return offered[page - 1 :: pages] if selection == SPREAD else offered[(page - 1) * _PAGE : page * _PAGE]
 
 
-def words_of(diary: Diary) -> dict[str, Any]:
+def words_of(diary: Diary, camera: str) -> dict[str, Any]:
     """The kinds and names to label with."""
-    vocabulary = Vocabulary(diary, SOLE_CAMERA)
+    vocabulary = Vocabulary(diary, camera)
     names = [[each.label, vocabulary.kind_of(each.id)] for each in vocabulary.subjects if not each.gone]
     return {
         "kinds": list(dict.fromkeys([*vocabulary.kinds, *(kind for _, kind in names), "person"])),
@@ -77,8 +80,9 @@ def words_of(diary: Diary) -> dict[str, Any]:
 
 
 def shown(diary: Diary, offered: Sequence[Slide], *, large: bool = False) -> list[dict[str, Any]]:
-    """Each slide's picture, with its lesson or else with what the detector found."""
-    vocabulary, standing = Vocabulary(diary, SOLE_CAMERA), lessons(diary.log)
+    """Each slide's picture, with its lesson or else with what the detector found. All are of one camera."""
+    camera = offered[0].camera
+    vocabulary, standing = Vocabulary(diary, camera), lessons(diary.log, camera)
     found = detections_in(diary.log, [slide.frame for slide in offered if slide.frame])
     drawn = []
     for slide in offered:
@@ -132,21 +136,25 @@ def lesson_on(standing: Sequence[Lesson], slide: Slide) -> Lesson | None:
 
 def teach_slide(diary: Diary, slide: Slide, things: Sequence[Tagged]) -> tuple[Slide, list[Tagged] | None]:
     """Returns the slide as it now is, and what its lesson said before, if it had one."""
-    old = lesson_on(lessons(diary.log), slide)
+    old = lesson_on(lessons(diary.log, slide.camera), slide)
     if not (picture := slide.frame or old):
         raise WatchbookError("That lesson has been taken back.")
     sheet = Sheet()
     for thing in things or [{"kind": "", "name": "", "box": None}]:
         sheet.add("This picture", picture, thing["kind"], thing["name"], list(map(str, thing["box"] or ())))
-    taught = teach_lessons(diary, sheet)
+    taught = teach_lessons(diary, sheet, slide.camera)
     (number,) = *taught.new, *taught.changed, *taught.unchanged
-    image = "" if slide.frame else next(each.image for each in lessons(diary.log) if each.id == number)
-    before = things_of(Vocabulary(diary, SOLE_CAMERA), old.labels) if old else None
-    return Slide(slide.frame, image, slide.why), before
+    image = (
+        ""
+        if slide.frame
+        else next(each.image for each in lessons(diary.log, slide.camera) if each.id == number)
+    )
+    before = things_of(Vocabulary(diary, slide.camera), old.labels) if old else None
+    return replace(slide, image=image), before
 
 
 def unteach_slide(diary: Diary, slide: Slide) -> None:
-    if lesson := lesson_on(lessons(diary.log), slide):
+    if lesson := lesson_on(lessons(diary.log, slide.camera), slide):
         take_back(diary, [(lesson.id, lesson.id)])
 
 
@@ -157,5 +165,5 @@ def detected(diary: Diary, slide: Slide) -> list[Tagged]:
     if diary.settings.models.detector != "local":
         raise WatchbookError('This needs detector = "local" under [models] in diary.toml.')
     jpeg = original_of(diary, slide.frame) if slide.frame else diary.picture(slide.image)
-    (found,) = open_detector(diary, SOLE_CAMERA).detect([View(jpeg, frame=slide.frame)])
-    return things_of(Vocabulary(diary, SOLE_CAMERA), found.detections if found else [])
+    (found,) = open_detector(diary, slide.camera).detect([View(jpeg, frame=slide.frame)])
+    return things_of(Vocabulary(diary, slide.camera), found.detections if found else [])

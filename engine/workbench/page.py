@@ -13,6 +13,7 @@ from engine.branches.changes import Values, is_template
 from engine.workbench.adopting import would_change
 from engine.workbench.moments import SPANS, Offer, branches
 from engine.workbench.results import Trial
+from engine.workbench.sandbox import reading
 from engine.workbench.variants import Variant
 from engine.workbench.views import view
 from events.errors import WatchbookError
@@ -65,6 +66,19 @@ def choice(options: Any, label: str, at: int = 0) -> Any:
 def branch_picker(folder: Path) -> Any:
     with in_place():
         return choice(branches(folder), "Branch")
+
+
+def camera_picker(folder: Path, *, offers_all: bool = False) -> Any:
+    """Its value is None for all cameras, and in a diary that has only one."""
+    with in_place(), reading(folder) as diary:
+        names = diary.cameras()
+    options = {name: name for name in names if len(names) > 1}
+    return choice({"(all)": None, **options} if offers_all or not options else options, "Camera")
+
+
+def if_several(picker: Any) -> list[Any]:
+    """A picker with no choice in it is not shown."""
+    return [picker] if len(picker.options) > 1 else []
 
 
 def browser(first: date, last: date) -> Any:

@@ -8,6 +8,7 @@ from PIL import Image
 
 from engine.diary import Diary
 from events.errors import DamagedDiary
+from events.frames import Frames
 from events.journal import Entry, Frame
 
 _WIDTH = 400
@@ -32,7 +33,16 @@ def shot_of(diary: Diary, frame: Frame) -> ShownPhoto:
         source = data_address(diary.picture(frame.image))
     except DamagedDiary:  # the disk quota took it, or `verify` will name it
         source = ""
-    return ShownPhoto(source, f"{frame.time.astimezone(diary.zone):%H:%M}", frame.description)
+    clock = f"{frame.time.astimezone(diary.zone):%H:%M}"
+    return ShownPhoto(source, clock + camera_note(diary, frame), frame.description)
+
+
+def camera_note(diary: Diary, frame: Frame) -> str:
+    return f" · {frame.camera}" if len(diary.cameras()) > 1 else ""
+
+
+def frames_from(diary: Diary, camera: str | None) -> Frames:
+    return Frames(diary.log).of(camera) if camera else Frames(diary.log)
 
 
 def photo_of(diary: Diary, entry: Entry) -> ShownPhoto | None:

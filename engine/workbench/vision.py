@@ -16,7 +16,7 @@ from engine.diary.recipe import Recipe, recipe_in_files
 from engine.vision.describe import vision_request
 from engine.vision.describing.question import question_about
 from engine.workbench.moments import Offer, day_bounds, distinct, spread
-from engine.workbench.photos import ShownPhoto, shot_of
+from engine.workbench.photos import ShownPhoto, camera_note, frames_from, shot_of
 from engine.workbench.previews import Preview, turns_of
 from engine.workbench.results import Result, Trial, TrialRow, column, only, plain
 from engine.workbench.running import Tick, calls_of, run_each
@@ -56,14 +56,14 @@ def vision_model(folder: Path) -> str:
         return diary.settings.models.vision
 
 
-def offered_frames(folder: Path, until: date, days: int) -> list[Offer]:
+def offered_frames(folder: Path, until: date, days: int, camera: str | None = None) -> list[Offer]:
     with reading(folder) as diary:
         found: list[Frame] = []
         for latest in spread(day_bounds(diary, until)[1], days):
             before = min([latest, *(frame.time - timedelta(microseconds=1) for frame in found[-1:])])
-            if row := _triable(diary).up_to(before).latest("id"):
+            if row := _triable(diary, camera).up_to(before).latest("id"):
                 found += described_frames(Frames(diary.log).numbered([row["id"]]))
-        return [Offer(f.id, _boredom(diary, f), _label(diary, f), shot_of(diary, f)) for f in found]
+        return [Offer(f.id, _caption(diary, f), _label(diary, f), shot_of(diary, f)) for f in found]
 
 
 def load_frames(folder: Path, ids: Iterable[int]) -> list[Specimen]:
@@ -75,7 +75,7 @@ def load_frames(folder: Path, ids: Iterable[int]) -> list[Specimen]:
                 f"No described frame {min(missing)} is still stored. `watchbook frames` lists them."
             )
         return [
-            Specimen(f, f"Frame {f.id} · {_label(diary, f)} · {_boredom(diary, f)}", shot_of(diary, f))
+            Specimen(f, f"Frame {f.id} · {_label(diary, f)} · {_caption(diary, f)}", shot_of(diary, f))
             for f in frames
         ]
 
@@ -129,8 +129,8 @@ def run_trial(
     )
 
 
-def _triable(diary: Diary) -> Frames:
-    return Frames(diary.log).described().stored()
+def _triable(diary: Diary, camera: str | None = None) -> Frames:
+    return frames_from(diary, camera).described().stored()
 
 
 def _label(diary: Diary, frame: Frame) -> str:
@@ -138,11 +138,12 @@ def _label(diary: Diary, frame: Frame) -> str:
     return f"{local.day} {local:%b %H:%M:%S}"
 
 
-def _boredom(diary: Diary, frame: Frame) -> str:
+def _caption(diary: Diary, frame: Frame) -> str:
     row = diary.log.one(
         "SELECT similarity, band FROM scores WHERE frame = ? ORDER BY id DESC LIMIT 1", frame.id
     )
-    return f"{row['band']}, {row['similarity']:.2f} alike" if row and row["band"] else "no boredom score"
+    boredom = f"{row['band']}, {row['similarity']:.2f} alike" if row and row["band"] else "no boredom score"
+    return boredom + camera_note(diary, frame)
 
 
 def _recorded(diary: Diary, frame: Frame) -> Result:

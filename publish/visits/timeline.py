@@ -45,14 +45,19 @@ class Timeline:
     height: int = _HEIGHT
 
 
-def timeline_of(day: VisitedDay, wording: Wording, zone: ZoneInfo) -> Timeline:
+def timeline_of(day: VisitedDay, wording: Wording, zone: ZoneInfo, views: Mapping[str, str]) -> Timeline:
     visits, recognised = day.record.visits, day.record.recognised
     axis = _Axis.around([time for visit in visits for time in (visit.start, visit.end)], zone)
-    kinds = _by_kind(visits)
-    shown = list(kinds) if len(kinds) <= _MOST_KINDS else list(kinds)[: _MOST_KINDS - 1]
-    groups = [(_opening(plural(kind)), _summary(kinds[kind], wording, zone), kinds[kind]) for kind in shown]
-    if rest := [visit for kind in kinds if kind not in shown for visit in kinds[kind]]:
-        groups.append(("Others", _tally(rest), rest))
+    kinds = [
+        (_opening(plural(kind)) + where, there)
+        for kind, alike in _by_kind(visits).items()
+        for where, there in _by_view(alike, views).items()
+    ]
+    most_lanes = _MOST_KINDS * (2 if views else 1)
+    shown = kinds if len(kinds) <= most_lanes else kinds[: most_lanes - 1]
+    groups = [(label, _summary(group, wording, zone), group) for label, group in shown]
+    if rest := [visit for _, group in kinds[len(shown) :] for visit in group]:
+        groups.append(("Others", _tally(rest, views), rest))
     loads = [axis.load((visit.start, visit.end) for visit in group) for *_, group in groups]
     most = max(max(load.values()) for load in loads)
     lanes = [
@@ -65,10 +70,12 @@ def timeline_of(day: VisitedDay, wording: Wording, zone: ZoneInfo) -> Timeline:
         words = f"recognised {_between(times[0], times[-1], wording)}"
         lanes.append(Lane(day.names[subject], words, outline, is_named=True))
     hours = list(range(axis.first, axis.first + axis.hours + 1, axis.hours // 4))
-    return Timeline(lanes, hours, lines_of(visits, day.names, zone), len(visits) > _ALL_LISTED)
+    return Timeline(lanes, hours, lines_of(visits, day.names, zone, views), len(visits) > _ALL_LISTED)
 
 
-def lines_of(visits: Sequence[Visit], names: Mapping[int, str], zone: ZoneInfo) -> list[Line]:
+def lines_of(
+    visits: Sequence[Visit], names: Mapping[int, str], zone: ZoneInfo, views: Mapping[str, str]
+) -> list[Line]:
     """One for each visit. If there are many, a busy hour has one in all."""
     lines = []
     for hour, run in groupby(visits, lambda visit: _hour_of(visit.start, zone)):
@@ -76,12 +83,14 @@ def lines_of(visits: Sequence[Visit], names: Mapping[int, str], zone: ZoneInfo) 
         if len(visits) > _ALL_LISTED and len(within) > _LISTED_IN_AN_HOUR:
             known = [names[each] for each in sorted({s for v in within for s in v.subjects} & names.keys())]
             among = f", with {listed(known)} among them" if known else ""
-            lines.append(Line(hour, f"In this hour, {_tally(within)}{among}."))
+            lines.append(Line(hour, f"In this hour, {_tally(within, views)}{among}."))
             continue
         for visit in within:
             visitor = who(visit, names)
             visitor = visitor if names.keys() & set(visit.subjects) else _opening(visitor)
-            lines.append(Line(visit.start, f"{', '.join([visitor, *particulars(visit)])}."))
+            lines.append(
+                Line(visit.start, f"{', '.join([visitor + _where(visit, views), *particulars(visit)])}.")
+            )
     return lines
 
 
@@ -138,6 +147,17 @@ def _by_kind(visits: Sequence[Visit]) -> dict[str, list[Visit]]:
     return {Counter(visit.kind for visit in group).most_common(1)[0][0]: group for group in ordered}
 
 
+def _by_view(visits: Sequence[Visit], views: Mapping[str, str]) -> dict[str, list[Visit]]:
+    groups: dict[str, list[Visit]] = {}
+    for visit in visits:
+        groups.setdefault(_where(visit, views), []).append(visit)
+    return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
+
+
+def _where(visit: Visit, views: Mapping[str, str]) -> str:
+    return f" in {views[visit.camera]}" if visit.camera in views else ""
+
+
 def _summary(visits: Sequence[Visit], wording: Wording, zone: ZoneInfo) -> str:
     start, end = visits[0].start, max(visit.end for visit in visits)
     seconds, most = sum(visit.seconds for visit in visits), max(visit.count for visit in visits)
@@ -154,7 +174,11 @@ def _summary(visits: Sequence[Visit], wording: Wording, zone: ZoneInfo) -> str:
     return ", ".join([*parts, *places])
 
 
-def _tally(visits: Sequence[Visit]) -> str:
+def _tally(visits: Sequence[Visit], views: Mapping[str, str]) -> str:
+    return "; ".join(_tally_of_kinds(there) + where for where, there in _by_view(visits, views).items())
+
+
+def _tally_of_kinds(visits: Sequence[Visit]) -> str:
     """Such as "41 visits by cars and 1 by a fox". The same visitor may have come twice, so none are counted."""
     kinds = list(_by_kind(visits).items())
     parts = [

@@ -15,6 +15,7 @@ from engine.workbench.variants import Variant, starting_values
 from tests.support.clips import Visit, write_clip
 from tests.support.lab import WRITING
 from tests.support.model_server import refusal
+from tests.support.two_views import LEFT, two_views
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 
@@ -147,6 +148,17 @@ def test_keyframes_scores_a_clip_and_saves_areas(lab, notebook):
     tuned = footage.with_tuning(footage.saved_settings(lab.folder), areas, sensitivity=2)
     html = notebook("keyframes", save=PRESSED, sliders=None, tuned=tuned)
     assert "<b>0</b>regions of activity" in html and footage.saved_settings(lab.folder) == tuned
+
+
+def test_only_a_diary_with_several_cameras_is_asked_which(lab, notebook):
+    assert "Camera" not in notebook("seeing")
+    two_views(lab)
+    for name in ("keyframes", "seeing", "vision", "overview"):
+        html = notebook(name)
+        assert "Camera" in html and "notice problem" not in html, name
+    run, drawn = page.choice(["coop", "run"], "Camera", 1), {"ignore": [], "masks": [LEFT]}
+    tuned = footage.with_tuning(footage.saved_settings(lab.folder), drawn, "run")
+    assert "cameras.run.masks" in notebook("keyframes", camera=run, save=PRESSED, sliders=None, tuned=tuned)
 
 
 def test_replay_forks_and_compares(lab, told, notebook):

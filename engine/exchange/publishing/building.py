@@ -10,6 +10,7 @@ from filelock import FileLock
 from engine.config.settings_file import load_settings
 from engine.context.schedule import next_slot
 from engine.diary import Diary
+from engine.diary.views import views_in
 from engine.exchange.publishing.owners_files import read_owners_work
 from events.errors import WatchbookError
 from events.event import NewEvent
@@ -103,6 +104,7 @@ def masthead_of(diary: Diary) -> Masthead:
         masks=diary.masks(),
         approval=privacy.approval,
         zones=settings.zones,
+        views=views_in(diary),
         fahrenheit=settings.place.uses_fahrenheit,
         place=settings.place.name,
         subjects=settings.keeper.subjects if settings.keeper.enabled else "",

@@ -14,15 +14,17 @@ from events.payloads.detections import LessonsWithdrawn
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
-def take_back(diary: Diary, spans: Sequence[tuple[int, int]]) -> list[int]:
+def take_back(diary: Diary, spans: Sequence[tuple[int, int]], camera: str | None = None) -> list[int]:
     """Each span is a first and a last number. Returns the lessons that went."""
     log, numbers = diary.log, set()
     with log.transaction():
         for first, last in spans:
-            found = log.tuples("SELECT id FROM standing_lessons WHERE id BETWEEN ? AND ?", first, last)
+            sql = "SELECT id FROM standing_lessons WHERE id BETWEEN ? AND ? AND camera = coalesce(?, camera)"
+            found = log.tuples(sql, first, last, camera)
             if not found:
                 named = first if first == last else f"from {first} to {last}"
-                raise WatchbookError(f"There is no lesson {named}. `watchbook teach` lists them.")
+                whose = f" of the camera {camera}" if camera else ""
+                raise WatchbookError(f"There is no lesson {named}{whose}. `watchbook teach` lists them.")
             numbers |= {id for (id,) in found}
         withdraw_lessons(diary, sorted(numbers))
     log.remove_deleted_images()

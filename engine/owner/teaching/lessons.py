@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from engine.diary import Diary
@@ -17,7 +18,6 @@ from engine.owner.teaching.table import read_table
 from engine.owner.teaching.yolo import read_yolo
 from engine.vision.describing.amending import amend_descriptions
 from engine.writing.keeping.dating import best_known_time
-from events.cameras import SOLE_CAMERA
 from events.detections import Lesson, lessons
 from events.errors import DamagedDiary, WatchbookError
 from events.event import NewEvent
@@ -47,30 +47,35 @@ class _Picture:
     frame: int | None
     file: str = ""
     fingerprint: str = ""
+    camera: str = ""  # empty while only the owner can say
 
 
-def teach_file(diary: Diary, path: Path, camera: str = SOLE_CAMERA) -> Taught:
+def teach_file(diary: Diary, path: Path, camera: str | None = None) -> Taught:
     """A CSV file, or a YOLO folder."""
     return teach_lessons(diary, read_yolo(path) if path.is_dir() else read_table(path), camera)
 
 
-def teach_lessons(diary: Diary, sheet: Sheet, camera: str = SOLE_CAMERA) -> Taught:
+def teach_lessons(diary: Diary, sheet: Sheet, camera: str | None = None) -> Taught:
+    """`camera` is for pictures from outside the diary. A frame's lesson is always its own camera's."""
     log, faults = diary.log, list(sheet.faults)
     by_picture: dict[Pictured, list[Mark]] = {}
     for mark in sheet.marks:
         by_picture.setdefault(mark.picture, []).append(mark)
     if len(by_picture) > MAX_LESSONS:
         raise _too_many(len(by_picture))
-    vocabulary = Vocabulary(diary, camera, sheet.marks)
+    vocabulary = cache(lambda name: Vocabulary(diary, name, sheet.marks))
     drafts: dict[int | str, tuple[_Picture, list[Label], str]] = {}
     for source, marks in by_picture.items():
-        labels, where = vocabulary.labels(marks, faults), marks[0].where
+        where = marks[0].where
         try:
             picture = _picture(diary, source)
         except BadFootage as error:
+            vocabulary(camera or diary.cameras()[0]).labels(marks, faults)  # all faults are told at once
             name = shown(source) if isinstance(source, Path) else "that picture"
             faults.append((where, f"{name} cannot be taught: {error}."))
             continue
+        picture = replace(picture, camera=_camera_of(diary, picture, camera, where))
+        labels = vocabulary(picture.camera).labels(marks, faults)
         _, first, there = drafts.setdefault(
             picture.frame or image_hash(picture.jpeg), (picture, labels, where)
         )
@@ -80,9 +85,11 @@ def teach_lessons(diary: Diary, sheet: Sheet, camera: str = SOLE_CAMERA) -> Taug
         raise refusal(faults)
     taught, now = Taught(), best_known_time(diary)
     with log.transaction():
-        masks, waiting = diary.masks().of(camera), []
-        standing = {lesson.id: lesson for lesson in lessons(log, camera)}
+        all_masks, waiting = diary.masks(), []
+        known = {name: lessons(log, name) for name in {picture.camera for picture, *_ in drafts.values()}}
+        standing = {lesson.id: lesson for own in known.values() for lesson in own}
         for picture, labels, where in drafts.values():
+            masks = all_masks.of(picture.camera)
             if picture.frame is not None and _is_withdrawn(log, picture.frame):
                 raise refusal([(where, f"frame {picture.frame} has just been withdrawn.")])
             shown_labels = [label for label in labels if not _is_hidden(label, masks)]
@@ -92,14 +99,15 @@ def teach_lessons(diary: Diary, sheet: Sheet, camera: str = SOLE_CAMERA) -> Taug
             lesson = LessonTaught(
                 image=image_hash(jpeg),
                 labels=shown_labels,
-                camera=camera,
+                camera=picture.camera,
                 frame=picture.frame,
                 file=picture.file,
                 fingerprint=picture.fingerprint,
             )
             waiting.append((lesson, jpeg, standing.get(_standing_for(log, lesson))))
-        if (total := len(standing) + sum(not old for *_, old in waiting)) > MAX_LESSONS:
-            raise _too_many(total)
+        for name, added in Counter(lesson.camera for lesson, _, old in waiting if not old).items():
+            if (total := len(known[name]) + added) > MAX_LESSONS:
+                raise _too_many(total)
         for lesson, jpeg, old in waiting:
             if old and _says_the_same(log, old, lesson):
                 taught.unchanged.append(old.id)
@@ -115,6 +123,14 @@ def teach_lessons(diary: Diary, sheet: Sheet, camera: str = SOLE_CAMERA) -> Taug
     return taught
 
 
+def _camera_of(diary: Diary, picture: _Picture, named: str | None, where: str) -> str:
+    row = Frames.ever(diary.log).row(picture.frame, "camera")
+    own: str = row["camera"] if row else picture.camera
+    if own and named and own != named:
+        diary.report.warn(f"{where}: that picture is from the camera {own}, so its lesson is too.")
+    return own or named or diary.camera_called(None)
+
+
 def _picture(diary: Diary, source: Pictured) -> _Picture:
     if isinstance(source, Lesson):
         return _of_lesson(diary, source.id)
@@ -125,7 +141,8 @@ def _of_lesson(diary: Diary, lesson: int) -> _Picture:
     old = diary.log.one("SELECT * FROM lessons WHERE id = ?", lesson)
     if not old or old["withdrawn"] or diary.log.media.fault(old["image"]):
         raise BadFootage("its lesson was taken back, or its file is lost")
-    return _Picture(diary.log.media.get(old["image"]), old["frame"], old["file"], old["fingerprint"])
+    jpeg = diary.log.media.get(old["image"])
+    return _Picture(jpeg, old["frame"], old["file"], old["fingerprint"], old["camera"])
 
 
 def _of_frame(diary: Diary, frame: int) -> _Picture:

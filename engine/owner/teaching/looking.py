@@ -9,7 +9,6 @@ from engine.keyframes.errors import BadFootage
 from engine.models.local import extra
 from engine.vision.seeing.interface import View
 from engine.vision.seeing.originals import enlarged_still
-from events.cameras import SOLE_CAMERA
 from events.errors import WatchbookError
 from events.masks import masked
 from events.payloads.detections import Detection
@@ -17,29 +16,24 @@ from events.payloads.detections import Detection
 MAX_PICTURES = 1000  # all are held at once, as each is part of the others' usual view
 
 
-def look_at(diary: Diary, files: Sequence[Path]) -> list[list[Detection] | None]:
+def look_at(diary: Diary, files: Sequence[Path], camera: str | None = None) -> list[list[Detection] | None]:
     """In order. None for a picture that the detector could make nothing of."""
     from engine.vision.seeing.detectors import open_detector
 
+    camera = diary.camera_called(camera)
     if len(files) > MAX_PICTURES:
         raise WatchbookError(f"That is over the limit of {MAX_PICTURES:,} pictures. Name fewer at a time.")
     if diary.settings.models.detector == "off":
         _borrow_embedded_detector(diary)
-    views, faults = [], []
+    views, faults, masks = [], [], diary.masks().of(camera)
     for file in files:
         try:
-            views.append(
-                View(
-                    masked(
-                        enlarged_still(file, diary.settings.keyframes.aspect), diary.masks().of(SOLE_CAMERA)
-                    )
-                )
-            )
+            views.append(View(masked(enlarged_still(file, diary.settings.keyframes.aspect), masks)))
         except BadFootage as error:
             faults.append(f"{shown(file)} cannot be looked at: {error}.")
     if faults:
         raise WatchbookError("\n".join(faults))
-    findings = diary.report.track(open_detector(diary, SOLE_CAMERA).detect(views), "Looking", len(views))
+    findings = diary.report.track(open_detector(diary, camera).detect(views), "Looking", len(views))
     return [found.detections if found else None for found in findings]
 
 

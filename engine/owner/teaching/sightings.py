@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from engine.diary import Diary
+from engine.owner.talking import frame_numbered
 from engine.owner.teaching.labels import Vocabulary
 from engine.owner.teaching.lessons import teach_lessons
 from engine.owner.teaching.marks import Mark, Sheet
-from events.cameras import SOLE_CAMERA
 from events.detections import detections_in
 from events.errors import WatchbookError
 from events.kinds import ANIMAL, lineage, may_be_the_same
@@ -15,7 +15,8 @@ from events.payloads.detections import Detection, Label
 
 def teach_sighting(diary: Diary, frame: int, subjects: Sequence[int]) -> None:
     """The correction stands whether or not it makes a lesson."""
-    vocabulary, found = Vocabulary(diary, SOLE_CAMERA), detections_in(diary.log, [frame]).get(frame)
+    vocabulary = Vocabulary(diary, frame_numbered(diary.log, frame)["camera"])
+    found = detections_in(diary.log, [frame]).get(frame)
     if found is None and diary.settings.models.detector == "off":
         return
     kinds = {subject.id: vocabulary.kind_of(subject.id) for subject in vocabulary.subjects}
