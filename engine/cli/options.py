@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 import click
 
 from engine.base.progress import printable
+from engine.config.tables.schedule import SUN_WORD, time_of_day
 from engine.models.settings import model_name
 from events.errors import WatchbookError
 from events.times import BEGINNING, END
@@ -42,7 +43,9 @@ def model_option(*names: str, **settings: Any) -> Callable[[Command], Command]:
 
 
 def parse_time(text: str, zone: ZoneInfo, *, date_means: time = time.min) -> datetime:
-    """ISO 8601. Without an offset, it is the diary's local time."""
+    """ISO 8601, or a date and a time by the sun. Without an offset, it is the diary's local time."""
+    if SUN_WORD.search(text):
+        return _by_the_sun(text, zone)
     try:
         # fromisoformat would read 15.30 as three tenths of a second past three.
         moment = datetime.fromisoformat(re.sub(r"([T ]\d\d)[.,](\d\d)", r"\1:\2", text.strip().upper()))
@@ -53,6 +56,25 @@ def parse_time(text: str, zone: ZoneInfo, *, date_means: time = time.min) -> dat
     if len(text.strip()) <= len("2025-06-14"):
         moment = datetime.combine(moment, date_means)
     return moment if moment.tzinfo else moment.replace(tzinfo=zone)
+
+
+def _by_the_sun(text: str, zone: ZoneInfo) -> datetime:
+    found = re.fullmatch(r"(\d{4}-\d\d-\d\d)[Tt,\s]+(?:at )?(.+)", text.strip())
+    if not found:
+        raise WatchbookError(f'{text!r} is not a time. Write it with its date: "2025-06-14 sunset+20".')
+    try:
+        day, when = parse_time(found[1], zone).date(), time_of_day(found[2])
+    except ValueError as error:
+        raise WatchbookError(f"{text!r} is not a time: {error}.") from None
+    # Imported here, as the commands that open no diary must start quickly.
+    from engine.config.settings_file import load_settings
+    from engine.context.schedule import moment_on
+    from engine.diary import load_env
+
+    folder = click.get_current_context().params["folder"]  # from `diary_option`
+    if not (moment := moment_on(day, when, load_settings(folder, load_env(folder)).place)):
+        raise WatchbookError(f"{text!r} never comes: it is polar day or night there. Give a clock time.")
+    return moment.astimezone(zone)
 
 
 def range_options(*, required: bool = False) -> Callable[[Command], Command]:

@@ -23,6 +23,7 @@ class RollCalled(Payload, type="roll.called"):
     camera: str = SOLE_CAMERA
     kind: str = ""
     count: int | None = None  # None if it is unsure
+    doubt: str = ""  # why: picture, frozen, setup, detector, cap, counts, stranger or untaught
     expected: int | None = None
     frame: int | None = None
     cited: list[int] = []  # the frames in which the missing were last seen

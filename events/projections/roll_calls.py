@@ -15,6 +15,7 @@ ROLL_CALLS = Table(
         "kind": "TEXT",
         "outcome": "TEXT",
         "count": "INTEGER",
+        "doubt": "TEXT",
         "expected": "INTEGER",
         "frame": "INTEGER",
         "cited": "TEXT",
