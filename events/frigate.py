@@ -9,6 +9,8 @@ from events.log import Log
 from events.projections.frigate_tracks import OBJECTS_OF_FRAMES, object_key
 from events.times import Interval
 
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
 
 @dataclass(frozen=True)
 class KnownObject:
@@ -43,11 +45,24 @@ def caught_up_to(log: Log, camera: str) -> datetime | None:
 
 def zones_at(log: Log, frame: int) -> list[str]:
     """Those of Frigate's zones that the frame's object has entered so far, spelt as "nest box" for nest_box."""
-    return zones_entered(log, [frame])
+    return zones_by_frame(log, [frame]).get(frame, [])
 
 
-def zones_entered(log: Log, frames: Iterable[int]) -> list[str]:
-    sql = f"SELECT o.zones FROM json_each(?) j CROSS JOIN {OBJECTS_OF_FRAMES} WHERE f.id = j.value ORDER BY j.key"
-    return list(
-        dict.fromkeys(zone for (zones,) in log.tuples(sql, list(frames)) for zone in json.loads(zones))
-    )
+def zones_by_frame(log: Log, frames: Iterable[int]) -> dict[int, list[str]]:
+    """Frames that are not Frigate's are left out."""
+    rows = log.tuples(f"SELECT f.id, o.zones FROM {OBJECTS_OF_FRAMES} WHERE f.id {_AMONG}", list(frames))
+    return {frame: json.loads(zones) for frame, zones in rows}
+
+
+def company_of(log: Log, frames: Iterable[int]) -> dict[int, list[int]]:
+    """For each of these frames, one frame of each other object that was there when its own had most company."""
+    sql = f'SELECT f.id, o.id, o.start, o."end" FROM {OBJECTS_OF_FRAMES} WHERE f.id {_AMONG} ORDER BY o.start, f.id'
+    rows = log.tuples(sql, list(frames))
+    there: dict[str, tuple[int, str]] = {}
+    fullest: dict[str, dict[str, tuple[int, str]]] = {}
+    for frame, key, start, end in rows:
+        there = {other: seen for other, seen in there.items() if seen[1] > start} | {key: (frame, end)}
+        fullest |= {each: there for each in there if len(there) > len(fullest.get(each, ()))}
+    return {
+        frame: [seen for other, (seen, _) in fullest[key].items() if other != key] for frame, key, *_ in rows
+    }

@@ -1,12 +1,12 @@
 """Reads visits. Zones are applied as they are read, so one that is drawn today holds for the past too."""
 
 import json
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from itertools import groupby, pairwise
 
-from events.frigate import zones_entered
+from events.frigate import company_of, zones_by_frame
 from events.log import Log, Row
 from events.masks import Box
 from events.projections.visits_timing import path_of
@@ -25,6 +25,7 @@ class Whereabouts:
     time: datetime
     frame: int | None
     members: list[tuple[Box | None, int | None]]  # each with its subject
+    entered: Sequence[str] = ()  # Frigate's zones, of which only the names are known
 
 
 @dataclass(frozen=True)
@@ -99,8 +100,11 @@ def is_in(box: Box | None, zone: Box) -> bool:
 
 def zones_of(course: Iterable[Whereabouts], zones: Mapping[str, Box]) -> list[str]:
     """In the order that they were entered."""
-    boxes = (box for each in course for box, _ in each.members)
-    return list(dict.fromkeys(name for box in boxes for name, zone in zones.items() if is_in(box, zone)))
+    names: list[str] = []
+    for each in course:
+        names += each.entered
+        names += (name for box, _ in each.members for name, zone in zones.items() if is_in(box, zone))
+    return list(dict.fromkeys(names))
 
 
 def subjects_of(course: Iterable[Whereabouts]) -> list[int]:
@@ -110,20 +114,20 @@ def subjects_of(course: Iterable[Whereabouts]) -> list[int]:
 def _visit(log: Log, row: Row, by_camera: Zones) -> Visit:
     hours, zones = Interval.of_row(row), by_camera.get(row["camera"], {})
     course = _course(log, row, hours)
-    frames = [each.frame for each in course if each.frame is not None]
 
     def way(side: str | None, end: Whereabouts) -> str | None:
         """A zone by the edge, such as a gate, says more than the edge does."""
-        return next(iter(zones_of([end], zones)), side) if len(end.members) == 1 and side else side
+        drawn = zones_of([replace(end, entered=())], zones)
+        return next(iter(drawn), side) if len(end.members) == 1 and side else side
 
     return Visit(
         **{name: row[name] for name in ("id", "camera", "kind", "count")},
         **vars(hours),
         subjects=subjects_of(course),
-        frames=frames,
+        frames=[each.frame for each in course if each.frame is not None],
         came_from=way(row["came_from"], course[0]),
         went_to=way(row["went_to"], course[-1]),
-        zones=list(dict.fromkeys([*zones_entered(log, frames), *zones_of(course, zones)])),
+        zones=zones_of(course, zones),
         course=course,
     )
 
@@ -143,12 +147,25 @@ def _course(log: Log, row: Row, hours: Interval) -> list[Whereabouts]:
         regions.setdefault(region, set()).update(subject for _, subject in members)
         if len(members) < found:
             shared.add(region)
+    course = _with_frigates(log, course)
     # The path is of the largest mover, so it is this visit's only where nothing else was seen.
     for region in regions.keys() - shared:
         subject = regions[region].pop() if len(regions[region]) == 1 else None
         path = _filled_in(path_of(log.tuples, region, hours))
         course += [Whereabouts(time, None, [(box, subject)]) for time, box in path]
     return sorted(course, key=lambda each: (each.time, each.frame or 0))
+
+
+def _with_frigates(log: Log, course: list[Whereabouts]) -> list[Whereabouts]:
+    """A look of Frigate's is of one object. Those that were there with it are counted in, with no names."""
+    places = {each.frame: each for each in course if each.frame}
+    if not (entered := zones_by_frame(log, places)):
+        return course
+    for frame, others in company_of(log, entered).items():
+        own = places[frame].members
+        more = [(places[other].members[0][0], None) for other in others[len(own) - 1 :]]
+        places[frame] = replace(places[frame], members=[*own, *more], entered=entered[frame])
+    return list(places.values())
 
 
 def _filled_in(path: list[tuple[datetime, Box]]) -> list[tuple[datetime, Box]]:

@@ -90,7 +90,9 @@ def test_objects_become_visits_with_their_own_edges_counts_and_zones(lab, frigat
     assert in_a_line(visits[0], {}, "9:00") == "two birds, 9:00, for 12 minutes, at the nest box and the gate"
     with lab.open() as diary:
         assert zones_at(diary.log, visits[0].frames[0]) == ["nest box", "gate"]
-        assert visits[0].course[0].members == [([0.5, 0.5, 0.75, 0.9], None)]
+        assert visits[1].course[0].members == [([0.5, 0.5, 0.75, 0.9], None)]
+        # The site and the briefing count again, from what is left of the course.
+        assert [len(each.members) for each in visits[0].course] == [2, 2, 1]
         head = diary.log.head()
         assert caught_up(lab) == visits and diary.log.head() == head
         diary.log.rebuild()
@@ -300,12 +302,13 @@ def test_the_camera_gives_the_latest_picture_and_never_a_placard(lab, frigate):
         camera.grab()
 
 
-def test_a_withdrawn_object_is_erased_and_never_taken_again(lab, frigate, then):
+def test_a_withdrawn_object_is_erased_and_never_taken_again(lab, frigate, then, tmp_path):
     wolf = frigate.track("wolf", then)
     frigate.track("fox", then, then + 5, box=(100, 20, 150, 80))
     (frame,) = next(each for each in caught_up(lab) if each.kind == "wolf").frames
     lab.run("withdraw", "frame", frame)
-    lab.run("erase", "--yes")
+    lab.run("erase", tmp_path / "erased")
+    lab.folder = tmp_path / "erased"
     wolf.end, wolf.zones, wolf.box = time.time(), ["gate"], (200, 20, 300, 80)
 
     assert [each.kind for each in caught_up(lab)] == ["fox"]
