@@ -53,9 +53,10 @@ def command(folder: Path, preset: str, is_silent: bool) -> None:
         *notes,
         settings.memory.reach,
     ]
-    if answers.test_frame:
-        (folder / "test-frame.jpg").write_bytes(answers.test_frame)
-        paragraphs.append(f"The camera's picture is in {folder / 'test-frame.jpg'}.")
+    for name, jpeg in answers.test_frames.items():
+        file = folder / (f"test-frame-{name}.jpg" if settings.cameras else "test-frame.jpg")
+        file.write_bytes(jpeg)
+        paragraphs.append(f"The camera's picture is in {file}.")
     click.echo("".join(f"{paragraph}\n\n" for paragraph in paragraphs if paragraph), nl=False)
     for at, step in enumerate(_steps(folder, settings)):
         click.echo(f"{'Then' if at else 'Next'}: watchbook {step} --diary {shlex.quote(str(folder))}")
@@ -88,4 +89,4 @@ def _steps(folder: Path, settings: Settings) -> Iterator[str]:
     if settings.hugo.site:  # first, or a new entry would take an old one's number
         site = folder / os.path.expanduser(settings.hugo.site)  # noqa: PTH111  Path's raises for an unknown user
         yield f"import {shlex.quote(str(site))}"
-    yield from ["doctor", "run"] if settings.camera.source else ["replay FOOTAGE"]
+    yield from ["doctor", "run"] if settings.has_source else ["replay FOOTAGE"]

@@ -3,7 +3,7 @@
 import io
 import re
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,14 +14,17 @@ from PIL import Image
 from pydantic import ValidationError
 
 from engine.camera import open_camera
-from engine.camera.settings import CameraSettings
+from engine.camera.settings import MOST_CAMERAS, CameraSettings
+from engine.config.settings import Settings
 from engine.config.tables.context import PlaceSettings
 from engine.models.choice import choose_models, hosted_keys
 from engine.models.settings import model_name
+from events.cameras import SOLE_CAMERA, camera_key
 from events.errors import WatchbookError
 from events.times import utc_now
 
 _PASSWORD = re.compile(r"(\w+://[^:/@]*:)(?!\$\{)(.+)(@[^@]*)")
+_SOLE_PASSWORD = "CAMERA_PASSWORD"
 _DEGREES = r"([-+−]?\d+(?:\.\d+)?)°? ?([NSEW]?)"
 _PREVIEW_COLUMNS = 64
 
@@ -30,17 +33,21 @@ _PREVIEW_COLUMNS = 64
 class Answers:
     tables: dict[str, dict[str, Any]] = field(default_factory=dict)
     secrets: dict[str, str] = field(default_factory=dict)
-    test_frame: bytes = b""
+    test_frames: dict[str, bytes] = field(default_factory=dict)  # by camera
+
+
+@dataclass(frozen=True)
+class _TriedCamera:
+    source: str
+    password: str  # taken out of the source
+    jpeg: bytes  # empty if it gave none
 
 
 def interview(folder: Path, env: Mapping[str, str], usual: Mapping[str, Any]) -> Answers:
     """`usual` is the settings that the preset and .env give."""
     answers = Answers()
     click.echo("Press Enter to skip a question or take the answer in brackets. All can be changed later.\n")
-    if source := usual.get("camera", {}).get("source"):
-        click.echo("Trying the camera that .env names.")
-    if not (source and _is_kept(answers, source, folder, env)):
-        _ask_camera(answers, folder, env)
+    _ask_cameras(answers, usual.get("camera", {}).get("source"), folder, env)
     _ask_place(answers, usual.get("place", {}))
     _ask_models(answers, env)
     question = "Each entry's photo is public. May readers also see the other frames that it was written from?"
@@ -59,33 +66,77 @@ def _ask(question: str, read: Callable[[str], Any] = str, default: str = "", **o
     return None
 
 
-def _ask_camera(answers: Answers, folder: Path, env: Mapping[str, str]) -> None:
+def _ask_cameras(answers: Answers, in_env: str | None, folder: Path, env: Mapping[str, str]) -> None:
+    if in_env:
+        click.echo("Trying the camera that .env names.")
+    carried = _tried(in_env, "", folder, env) if in_env else None
+    if not (first := carried or _ask_camera(folder, env)):
+        return
+    cameras = {SOLE_CAMERA: first}
+    while len(cameras) < MOST_CAMERAS and click.confirm("Another camera?"):
+        if not (another := _ask_camera(folder, env)):
+            break
+        if len(cameras) == 1 and not carried:  # the one in .env has no table to name it by
+            cameras = {_ask_name("A name for the first camera, such as coop", ()): first}
+        cameras[_ask_name("A name for the new camera", cameras)] = another
+    for name, camera in cameras.items():
+        answers.test_frames |= {name: camera.jpeg} if camera.jpeg else {}
+        if camera is carried:
+            continue
+        source = camera.source
+        if camera.password:
+            variable = _SOLE_PASSWORD if len(cameras) == 1 else _variable_for(name, {*env, *answers.secrets})
+            answers.secrets[variable] = camera.password
+            source = source.replace(f"${{{_SOLE_PASSWORD}}}", f"${{{variable}}}", 1)
+        if len(cameras) == 1:
+            answers.tables["camera"] = {"source": source}
+        else:
+            answers.tables.setdefault("cameras", {})[name] = {"source": source}
+
+
+def _ask_name(question: str, taken: Collection[str]) -> str:
+    def free(typed: str) -> str:
+        if camera_key(typed) in taken:
+            raise ValueError("Another camera has that name.")
+        return next(iter(Settings(cameras={typed: CameraSettings()}).cameras))
+
+    while not (name := _ask(question, free)):
+        click.echo("  With several cameras, each needs a name. Readers of the site will see it.")
+    return str(name)
+
+
+def _variable_for(camera: str, taken: Collection[str]) -> str:
+    """Two names may differ only in what a variable's cannot hold."""
+    stem = "_".join(["CAMERA", *re.findall("[A-Z0-9]+", camera.upper()), "PASSWORD"])
+    names = (stem if number == 1 else f"{stem}_{number}" for number in range(1, len(taken) + 2))
+    return next(name for name in names if name not in taken)
+
+
+def _ask_camera(folder: Path, env: Mapping[str, str]) -> _TriedCamera | None:
     while source := _ask("Camera: an rtsp:// or http:// address, a YouTube page, usb:0, pi, or a folder"):
-        secrets = {}
+        password = ""
         if found := _PASSWORD.fullmatch(source):
-            source, secrets = (
-                f"{found[1]}${{CAMERA_PASSWORD}}{found[3]}",
-                {"CAMERA_PASSWORD": unquote(found[2])},
-            )
+            source, password = f"{found[1]}${{{_SOLE_PASSWORD}}}{found[3]}", unquote(found[2])
         elif Path(source).expanduser().is_dir():
             source = str(Path(source).expanduser().resolve())
-        if _is_kept(answers, source, folder, {**env, **secrets}):
-            answers.tables["camera"], answers.secrets = {"source": source}, secrets
-            return
+        if camera := _tried(source, password, folder, env):
+            return camera
+    return None
 
 
-def _is_kept(answers: Answers, source: str, folder: Path, env: Mapping[str, str]) -> bool:
-    """Shows the camera's picture, or says why there is none and asks."""
+def _tried(source: str, password: str, folder: Path, env: Mapping[str, str]) -> _TriedCamera | None:
+    """Shows the camera's picture, or says why there is none and asks. None if it is not to be kept."""
+    env = {**env, _SOLE_PASSWORD: password} if password else env
     try:
-        answers.test_frame = open_camera(CameraSettings(source=source), env, utc_now, folder).grab().jpeg
+        jpeg = open_camera(CameraSettings(source=source), env, utc_now, folder).grab().jpeg
     except ValidationError as error:
         click.echo(f"  {error.errors()[0]['msg']}")
-        return False
+        return None
     except WatchbookError as error:
         click.echo(f"  {error}")
-        return click.confirm("Keep this camera anyway?")
-    click.echo(_preview(answers.test_frame))
-    return True
+        return _TriedCamera(source, password, b"") if click.confirm("Keep this camera anyway?") else None
+    click.echo(_preview(jpeg))
+    return _TriedCamera(source, password, jpeg)
 
 
 def _preview(jpeg: bytes) -> str:

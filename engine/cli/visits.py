@@ -1,4 +1,3 @@
-from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
@@ -32,22 +31,13 @@ from events.visits_wanted import kinds_seen
 @diary_option
 @json_option
 def command(
-    start: str | None,
-    end: str | None,
-    branch: str | None,
-    folder: Path,
-    as_json: bool,
-    camera: str | None,
-    **which: str | None,
+    start: str | None, end: str | None, branch: str | None, folder: Path, as_json: bool, **which: str | None
 ) -> None:
     """List who came into view, when, for how long, and where they went."""
     with Diary.open(folder, read_only=True) as diary:
         first, last = parse_range(start, end, diary.zone)
         story = Story(diary.log, branch)
         found = ask_about_visits(diary, story, first, last + timedelta(microseconds=1), **which)
-        if camera is not None:
-            name = diary.camera_called(camera)
-            found = replace(found, visits=[visit for visit in found.visits if visit.camera == name])
         if as_json:
             print_json([found.record(visit) for visit in found.visits])
         elif found.visits:

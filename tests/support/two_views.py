@@ -38,7 +38,7 @@ def two_views(lab):
             )
             frames[camera] = Frames(diary.log).of(camera).ids()[0]
             record_seen(diary.log, frames[camera], found(kind, box=(0.4, 0.3, 0.6, 0.7)))
-    lab.run("replay", lab.footage / "run")
+    lab.run("replay", lab.footage / "run", "--camera", "run")
     return frames
 
 

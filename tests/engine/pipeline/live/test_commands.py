@@ -91,6 +91,7 @@ def test_init_on_a_terminal_asks_shows_a_frame_and_keeps_the_password_out_of_the
     init = subprocess.Popen([*WATCHBOOK, "init", folder], stdin=side, stdout=side, stderr=side)
     answers = [
         f"http://admin:p@ss/w#rd:1@{yard.loopback.address}/snapshot.jpg",
+        "n",
         *("The yard", "Mars/Olympus", "america/chicago", "29.96 N, 90.07 W", "us", "ollama", "eyes:8b", ""),
         "y",
     ]
@@ -115,7 +116,7 @@ def test_init_on_a_terminal_tries_the_camera_that_the_env_file_names(yard, tmp_p
     folder.mkdir()
     (folder / ".env").write_text(f"YOUTUBE_STREAM_URL=http://{yard.loopback.address}/snapshot.jpg\n")
     init = subprocess.Popen([*WATCHBOOK, "init", folder, "--preset", "street"], stdin=side, stdout=side)
-    os.write(terminal, b"\n" * 4)
+    os.write(terminal, b"\n" * 5)
     shown = b""
     while b"Next: " not in shown or not shown.endswith(b"\n"):
         shown += os.read(terminal, 65536)
