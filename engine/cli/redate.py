@@ -19,6 +19,7 @@ from events.story import live_branch
 @range_options()
 @click.option("--by", "offset", metavar="OFFSET", help="Move it by this much, such as -365d or +1h30m.")
 @click.option("--start", "true_start", metavar="TIME", help="When the earliest file really began.")
+@click.option("--camera", metavar="NAME", help="Move only this camera's footage.")
 @click.option("--dry-run", is_flag=True, help="Only say what would move.")
 @diary_option
 @json_option
@@ -28,6 +29,7 @@ def command(
     end: str | None,
     offset: str | None,
     true_start: str | None,
+    camera: str | None,
     dry_run: bool,
     folder: Path,
     as_json: bool,
@@ -43,7 +45,9 @@ def command(
     with Diary.open(folder, read_only=dry_run) as diary:
         zone, live = diary.zone, live_branch(diary.log)
         to = parse_time(true_start or "", zone) if offset is None else parse_offset(offset)
-        wanted = Redating(to, paths, *parse_range(start, end, zone))
+        wanted = Redating(
+            to, paths, *parse_range(start, end, zone), camera=camera and diary.camera_called(camera)
+        )
         done = None if dry_run else redate(diary, wanted)
         move = done.move if done else plan_move(diary, wanted)
     narration = done.run.narrations[0] if done else None

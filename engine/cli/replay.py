@@ -24,6 +24,9 @@ from events.story import live_branch
 @click.option(
     "--dry-run", is_flag=True, help="Only say what times the footage has, and what telling it would cost."
 )
+@click.option(
+    "--camera", metavar="NAME", help="Whose footage it is. Default: told by the folder that it is in."
+)
 @footage_options
 @diary_option
 @json_option
@@ -31,6 +34,7 @@ def command(
     paths: tuple[Path, ...],
     agents: tuple[str, ...],
     dry_run: bool,
+    camera: str | None,
     overrides: dict[str, Any],
     folder: Path,
     as_json: bool,
@@ -42,9 +46,9 @@ def command(
     with Diary.open(folder, read_only=dry_run) as diary:
         footage = diary.settings.footage.for_run(**overrides)
         if dry_run:
-            _show_estimate(*estimate(diary, paths, footage, agents), as_json)
+            _show_estimate(*estimate(diary, paths, footage, agents, camera), as_json)
             return
-        result = replay(diary, paths, footage, agents)
+        result = replay(diary, paths, footage, agents, camera)
         if result.footage.known and overrides.keys() & {"start", "timezone", "pattern"}:
             diary.report.warn(
                 "Known files keep their times. To date them anew, use `watchbook redate FOOTAGE --start TIME`."

@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 import click
@@ -8,22 +9,27 @@ from engine.exchange.publishing import refresh_site
 from engine.footage.executors import open_executor
 from engine.vision.seeing.detectors import open_detector
 from engine.vision.seeing.see import Seer, see_the_past
-from events.cameras import SOLE_CAMERA
 from events.errors import WatchbookError
 
 
 @click.command("see")
 @range_options(required=False)
 @click.option("--again", is_flag=True, help="Also those that have been seen, as after new lessons.")
+@click.option("--camera", metavar="NAME", help="Only this camera's frames.")
 @diary_option
-def command(start: str | None, end: str | None, again: bool, folder: Path) -> None:
+def command(start: str | None, end: str | None, again: bool, camera: str | None, folder: Path) -> None:
     """Run the detector over frames that are already in the diary.
 
     Visits, sightings and descriptions follow. Entries stay as they were written.
     """
     with Diary.open(folder) as diary, diary.sole_run(), open_executor(diary.settings.footage) as executor:
-        seer = Seer(diary, open_detector(diary, SOLE_CAMERA, executor))
-        seen, due = see_the_past(seer, *parse_range(start, end, diary.zone), again=again)
+        seer = Seer(diary, partial(open_detector, diary, executor=executor))
+        seen, due = see_the_past(
+            seer,
+            *parse_range(start, end, diary.zone),
+            again=again,
+            camera=camera and diary.camera_called(camera),
+        )
         if seen:
             refresh_site(diary)
     click.echo(

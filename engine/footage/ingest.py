@@ -20,9 +20,12 @@ from events.event import NewEvent
 from events.frames import Frames
 from events.log import Log
 from events.masks import Box, masked
+from events.payload import text_hash
 from events.payloads import footage as payloads
 
 _VIEW_EVERY = 15 * 60.0  # Intervals usually start on a quarter hour, in every zone, so each gets a frame.
+_KNOWN = """SELECT started_at, duration FROM footage
+    WHERE fingerprint = ? AND (+camera = ? OR path IN (SELECT value FROM json_each(?)))"""
 
 
 @dataclass
@@ -44,7 +47,9 @@ def ingest(
     report: Reporter,
     masks: Callable[[], Sequence[Box]] = tuple,  # asked as each file is stored
     camera: str = SOLE_CAMERA,
+    is_named: bool = False,
 ) -> Ingested:
+    """A file that the diary has from the same place stays with the camera that it had, unless this one `is_named`."""
     result = Ingested()
     prints: dict[Path, str] = {}
     durations: dict[Path, float] = {}
@@ -72,7 +77,8 @@ def ingest(
         path = files[0] if len(files) == 1 else best(files)
         result.known += len(files) - 1
         prints[path] = mark
-        if row := log.one("SELECT started_at, duration FROM footage WHERE fingerprint = ?", mark):
+        places = [] if is_named else [shown(file.absolute()) for file in files]
+        if row := log.one(_KNOWN, mark, camera, places):
             result.known += 1
             durations[path] = row["duration"]
             result.spans.append(_span(datetime.fromisoformat(row["started_at"]), row["duration"]))
@@ -117,8 +123,10 @@ def record_scan(
     always: bool = False,
 ) -> None:
     """With `always`, a view is kept even if the last one showed the same."""
-    key = f"footage.scanned:{mark}"
-    stitched = stitch(scan, mark[:12], start, _endings(log, camera, start), _VIEW_EVERY)
+    # Keys and regions are named after it, and two cameras may give the same bytes.
+    name = mark if camera == SOLE_CAMERA else text_hash(f"{camera}:{mark}")[:32]
+    key = f"footage.scanned:{name}"
+    stitched = stitch(scan, name[:12], start, _endings(log, camera, start), _VIEW_EVERY)
     frames = stitched.frames or [Kept(frame) for frame in scan.keyframes if always]
     images = [log.media.put(masked(kept.frame.photo.jpeg, masks)) for kept in frames]
     ending = asdict(stitched.ending)
@@ -155,7 +163,7 @@ def record_scan(
                 changes=list(frame.changes),
                 camera=camera,
             )
-            log.append(NewEvent(captured, moment, key=f"frame.captured:{mark}:{number}", causes=[source]))
+            log.append(NewEvent(captured, moment, key=f"frame.captured:{name}:{number}", causes=[source]))
 
 
 def _endings(log: Log, camera: str, start: datetime) -> Iterator[Handover]:

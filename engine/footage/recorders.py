@@ -22,3 +22,10 @@ def cameras_in_folder(folder: Path) -> list[str]:
         days = sorted([*folder.glob(_DAYS), *folder.glob(f"recordings/{_DAYS}")])[-2:]
         return sorted({camera_key(each.name) for day in days for each in day.glob("[0-2][0-9]/*/")})
     return []
+
+
+def cameras_beside(recording: Path) -> list[str]:
+    """Those in the same tree as one of Frigate's recordings: on its own day, or lately."""
+    day = recording.absolute().parents[2]
+    own = {camera_key(each.name) for each in day.glob("[0-2][0-9]/*/")}
+    return sorted(own.union(cameras_in_folder(day.parent)))

@@ -1,15 +1,17 @@
 """Chooses which of an interval's frames are worth describing and telling."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 
 from engine.keyframes.choosing_by_sight import ByFrame, best_looks, may_show_somebody
 from engine.keyframes.likeness import difference, distance, same_picture
 from engine.keyframes.settings import KeyframeSettings
+from events.cameras import SOLE_CAMERA
 from events.detections import detections_in
 from events.event import NewEvent
 from events.frames import SHOWING, Frames
 from events.log import Log, Row
-from events.payloads.footage import FramesChosen
+from events.payloads.footage import SPARE, FramesChosen
 from events.times import Interval
 
 _LATE_EXTRA = 3  # Frames that late activity gets in an interval that is already full.
@@ -29,8 +31,9 @@ def decide_on_frames(log: Log, interval: Interval, settings: KeyframeSettings) -
     with log.transaction():
         within = Frames(log).between(interval.start, interval.end)
         frames = within.rows(
-            f"id, time, role, offset, score, signature, subject, chosen, {SHOWING} AS showing"
+            f"id, time, role, offset, score, signature, subject, chosen, camera, {SHOWING} AS showing"
         )
+        frames = [frame for frame in frames if frame["role"] != SPARE]
         new = [frame for frame in frames if frame["chosen"] is None]
         if not new:
             return []
@@ -55,9 +58,16 @@ def _choose(frames: Sequence[Row], seen: ByFrame, cap: int) -> list[Row]:
     if not any(frame["id"] in seen for frame in new):
         return by_change
     room = max(cap - len(told), min(cap, _LATE_EXTRA))
-    chosen = best_looks(frames, seen, room)
-    missed = [frame for frame in by_change if may_show_somebody(frame) and frame["id"] not in seen]
-    chosen += missed[: room - len(chosen)]
+    wanted, changed = {}, by_camera(by_change)
+    for camera, own in by_camera(frames).items():
+        if any(frame["id"] in seen and frame["chosen"] is None for frame in own):
+            missed = [
+                frame for frame in changed[camera] if may_show_somebody(frame) and frame["id"] not in seen
+            ]
+            wanted[camera] = best_looks(own, seen, room) + missed
+        else:
+            wanted[camera] = changed[camera]
+    chosen = _in_turn(wanted, told)[:room]
     # If nobody came, one frame sets the scene: where something moved all the same, or else the latest.
     return (
         chosen
@@ -67,15 +77,53 @@ def _choose(frames: Sequence[Row], seen: ByFrame, cap: int) -> list[Row]:
 
 
 def choose_among(new: Sequence[Row], told: Sequence[Row], cap: int) -> list[Row]:
+    """By what changed. Cameras share the room equally, and what one has no use for goes to the others."""
     room = max(0, cap - len(told))
-    peaks = _most_different(_best_of_each_mover(new, told), told, max(room, min(cap, _LATE_EXTRA)))
+    most, fresh, old = max(room, min(cap, _LATE_EXTRA)), by_camera(new), by_camera(told)
+    chosen = _in_turn(
+        {camera: _by_change(own, old[camera], room, most) for camera, own in fresh.items()}, told
+    )
+    if len(fresh) > 1:
+        peaks = sum(frame["role"] == "peak" for frame in chosen)
+        shares = Counter(frame["camera"] for frame in chosen[: max(room, min(most, peaks))])
+        chosen = [
+            frame
+            for camera, share in shares.items()
+            for frame in _by_change(fresh[camera], old[camera], share, share)
+        ]
+    return chosen if chosen or told else [new[0]]
+
+
+def by_camera(frames: Sequence[Row]) -> dict[str, list[Row]]:
+    """Any other camera has an empty list."""
+    groups = defaultdict(list)
+    for frame in frames:
+        groups[frame.get("camera", SOLE_CAMERA)].append(frame)
+    return groups
+
+
+def _in_turn(wanted: Mapping[str, list[Row]], told: Sequence[Row]) -> list[Row]:
+    """Every camera's first before any camera's second, and the quieter first. Views at rest come last."""
+    if len(wanted) == 1:
+        return next(iter(wanted.values()))
+    had = by_camera(told)
+    turns = [
+        ((not may_show_somebody(frame), turn, len(own)), frame)
+        for camera, own in wanted.items()
+        for turn, frame in enumerate(own, len(had[camera]))
+    ]
+    return [frame for _, frame in sorted(turns, key=lambda pair: pair[0])]
+
+
+def _by_change(new: Sequence[Row], told: Sequence[Row], room: int, most_peaks: int) -> list[Row]:
+    peaks = _most_different(_best_of_each_mover(new, told), told, most_peaks)
     # Views in which things have changed unseen: between a trail camera's stills, say.
     views = [frame for frame in new if frame["role"] == "establishing" and frame["score"] > 0]
     chosen = peaks + _most_different(views, [*told, *peaks], room - len(peaks), repeats=False)
     if peaks and len(chosen) < room:
         surroundings = _surroundings(new, [*told, *chosen])
         chosen += _most_different(surroundings, [*told, *chosen], room - len(chosen))
-    return chosen if chosen or told else [new[0]]
+    return chosen
 
 
 def _surroundings(new: Sequence[Row], taken: Sequence[Row]) -> list[Row]:

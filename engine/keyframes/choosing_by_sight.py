@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from events.kinds import lineage, may_be_the_same
 from events.log import Row
 from events.payloads.detections import Detection
+from events.payloads.footage import SPARE
 
 _LONGEST_SCENE = timedelta(minutes=10)  # a hen that stays longer gets another frame
 
@@ -39,7 +40,7 @@ class _Take:
 
 def may_show_somebody(frame: Row) -> bool:
     """Just before and after a mover, a clip is known to be at rest. Of a still, nothing is known."""
-    return frame["role"] not in ("before", "end") or not frame["offset"]
+    return frame["role"] != SPARE and (frame["role"] not in ("before", "end") or not frame["offset"])
 
 
 def best_looks(frames: Sequence[Row], seen: ByFrame, room: int) -> list[Row]:

@@ -10,6 +10,7 @@ from engine.diary.calls.fitting import Amounts, clip, share_out
 from engine.diary.calls.recording import Caller
 from engine.diary.overtaking import until_undisturbed
 from engine.diary.recipe import Recipe, recipe_of
+from engine.diary.views import views_in
 from engine.memory.dates import moments, period_in
 from engine.memory.latest import latest_sights
 from engine.memory.memories import Memory
@@ -152,7 +153,7 @@ def _look_up(recall: Recall, recipe: Recipe, question: str) -> _Reading:
         return found
     midnight = moments(today, today, zone)[0]
     whole_day = Interval(midnight, END) if period and midnight else None
-    sights = latest_sights(recall.story.until(recall.now), recipe, whole_day)
+    sights = latest_sights(recall.story.until(recall.now), recipe, whole_day, views_in(recall.diary))
     return _Reading(_led_by_the_latest(recall, found.memories), "latest", sights=sights)
 
 

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from engine.base.sentences import shorten
 from engine.memory.seen import seen_in
+from engine.memory.views import ONE_VIEW, Views
 from events.claims import supported_text
 from events.journal import Entry
 from events.projections.entries import MEMORIES
@@ -25,13 +26,13 @@ class Memory:
     tone: str
 
 
-def memory_of(story: Story, entry: Entry, zone: ZoneInfo) -> Memory:
+def memory_of(story: Story, entry: Entry, zone: ZoneInfo, views: Views = ONE_VIEW) -> Memory:
     summary = story.row(MEMORIES, entry.position) or {}
     return Memory(
         entry=entry.number,
         time=entry.time,
         title=entry.title,
-        seen=seen_in(story, entry.number, Interval(entry.start, entry.end), zone),
+        seen=seen_in(story, entry.number, Interval(entry.start, entry.end), zone, views),
         said=summary.get("said")
         or shorten(supported_text(story.log, entry.position, entry.text), SUMMARY_LENGTH),
         tone=summary.get("tone") or entry.mood or "",

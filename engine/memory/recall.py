@@ -11,6 +11,7 @@ import numpy as np
 from engine.base.sentences import shorten, split_sentences
 from engine.config.tables.memory import MemorySettings
 from engine.diary import Diary
+from engine.diary.views import views_in
 from engine.memory.dates import moments, period_in
 from engine.memory.index import Index, with_index
 from engine.memory.memories import Memory, memory_of
@@ -136,7 +137,7 @@ class Recall:
 
     def _memories(self, numbers: Iterable[int]) -> list[Memory]:
         found = (entry for number in numbers for entry in entries(self.story, "id = ?", number))
-        return [memory_of(self.story, entry, self.diary.zone) for entry in found]
+        return [memory_of(self.story, entry, self.diary.zone, views_in(self.diary)) for entry in found]
 
     def _search(self, topic: str, reach: dict[int, int], choose: Selector) -> list[Memory]:
         sentences = [sentence for sentence in split_sentences(topic) if terms_of(sentence)][:_MOST_SENTENCES]
@@ -168,7 +169,10 @@ class Recall:
         self, entry: Entry, seen: list[Passage], said: list[Passage], names: dict[int, str]
     ) -> Memory:
         """The entry's memory, with these passages for its text. One that stands for visits tells them in full."""
-        teller, hours = VisitTeller(names, self.diary.zone), Interval(entry.start, entry.end)
+        teller, hours = (
+            VisitTeller(names, self.diary.zone, views_in(self.diary)),
+            Interval(entry.start, entry.end),
+        )
         visits = by_kind(visits_within(self.story.log, hours, names)) if any(p.kind for p in seen) else {}
         told = [teller.of_one_kind(visits[each.kind]) if each.kind in visits else each.text for each in seen]
         return replace(

@@ -1,11 +1,12 @@
 """What an entry's hours held, in a few sentences: who came, by its visits, and what was done, by its descriptions."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
 from engine.base.sentences import shorten, words
 from engine.memory.statements import Statement, in_company, joined, present_in, statements_of
+from engine.memory.views import ONE_VIEW, Views, captioned, located
 from events.journal import Frame, frames_of
 from events.roster import names_of
 from events.story import Story
@@ -16,6 +17,7 @@ from events.visits_words import counted, listed, number, plural, roughly, way, w
 
 SEEN_LENGTH = 240
 _VISITS_LENGTH = 150
+_FOR_VIEWS, _MOST_VIEWS = 100, 3  # more characters where there are several cameras, and how many are quoted
 _MOST_NAMED = 6
 _OF_A_BEING = 3  # times the weight of scenery
 
@@ -24,9 +26,18 @@ _OF_A_BEING = 3  # times the weight of scenery
 class VisitTeller:
     names: Mapping[int, str]
     zone: ZoneInfo
+    views: Views = field(default_factory=dict)
 
     def of_one_kind(self, visits: Sequence[Visit]) -> str:
-        """One sentence, however many they are."""
+        """One sentence for each view, however many they are."""
+        groups: dict[str, list[Visit]] = {}
+        for visit in visits:
+            groups.setdefault(self.views.get(visit.camera, ""), []).append(visit)
+        return " ".join(
+            located(self._in_one_view(own), view, self.names.values()) for view, own in groups.items()
+        )
+
+    def _in_one_view(self, visits: Sequence[Visit]) -> str:
         first, most = visits[0], max(visit.count for visit in visits)
         named = dict.fromkeys(self.names[id] for visit in visits for id in visit.subjects if id in self.names)
         names = {} if len(named) > _MOST_NAMED else self.names
@@ -65,13 +76,18 @@ class VisitTeller:
         return shorten(text, limit)
 
 
-def seen_in(story: Story, entry: int, hours: Interval, zone: ZoneInfo) -> str:
+def seen_in(story: Story, entry: int, hours: Interval, zone: ZoneInfo, views: Views = ONE_VIEW) -> str:
     """It is made from the log as it stands, so it invents nothing and follows lessons and corrections."""
     names = names_of(story)
     visits = visits_within(story.log, hours, names)
-    came = VisitTeller(names, zone).of_all(visits, _VISITS_LENGTH)
-    done = gist(frames_of(story, entry), SEEN_LENGTH - len(came) - bool(came), had_visits=bool(visits))
-    return f"{came} {done}".strip()
+    came = VisitTeller(names, zone, views).of_all(visits, _VISITS_LENGTH + _FOR_VIEWS * bool(views))
+    groups: dict[str, list[Frame]] = {}
+    for frame in frames_of(story, entry):
+        groups.setdefault(views.get(frame.camera, ""), []).append(frame)
+    room = SEEN_LENGTH + 2 * _FOR_VIEWS * bool(views) - len(came) - bool(came)
+    told = list(groups.items())[:_MOST_VIEWS]
+    done = (captioned(gist(own, room // len(told), had_visits=bool(visits)), view) for view, own in told)
+    return " ".join(filter(None, [came, *done]))
 
 
 def gist(frames: Iterable[Frame], limit: int = SEEN_LENGTH, *, had_visits: bool = False) -> str:

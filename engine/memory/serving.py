@@ -47,6 +47,7 @@ class Existence(BaseModel):
 
 class Visited(BaseModel):
     camera: str
+    view: str | None = Field(description="What the camera looks at, if there are several.")
     start: str
     end: str
     seconds: float
@@ -107,12 +108,16 @@ def memory_server(diary: Diary, branch: str | None) -> MCPServer:
         zone: Annotated[str | None, Field(description="A named part of the view.")] = None,
         after: _Day = None,
         before: _Day = None,
+        camera: Annotated[str | None, Field(description="A camera's name, if there are several.")] = None,
     ) -> VisitCount:
         """Counts and times what came into view. With a subject or zone, only the time that fits is counted."""
         with answering() as story:
             asked = {"kind": kind, "subject": subject, "zone": zone, "after": after, "before": before}
-            found = VisitArguments.model_validate(asked).find(diary, story)
-        latest = [Visited(**found.record(visit)) for visit in found.visits[::-1][:MOST_VISITS]]
+            found = VisitArguments.model_validate(asked | {"camera": camera}).find(diary, story)
+        latest = [
+            Visited(**found.record(visit), view=found.views.get(visit.camera))
+            for visit in found.visits[::-1][:MOST_VISITS]
+        ]
         return VisitCount(count=len(found.visits), seconds=found.seconds, visits=latest)
 
     if diary.settings.models.detector != OFF or has_visits(diary.log):

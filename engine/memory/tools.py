@@ -1,7 +1,7 @@
 """The three memory tools and the one for visits, as a writer's model calls them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from datetime import date, datetime
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ValidationError
 
 from engine.diary import Diary
+from engine.diary.views import views_in
 from engine.memory.dates import moments
 from engine.memory.memories import Memory
 from engine.memory.recall import Recall
@@ -40,14 +41,9 @@ TOOLS = (
     _tool("get_recent_memories", "The latest entries.", count="integer"),
     _tool("check_memory_exists", "Has this come up before?", topic="string"),
 )
+_OF_VISITS = dict.fromkeys(["kind", "subject", "zone", "after", "before"], "string")
 VISITS_TOOL = _tool(
-    "query_visits",
-    "How often and how long something was in view. Dates: YYYY-MM-DD.",
-    kind="string",
-    subject="string",
-    zone="string",
-    after="string",
-    before="string",
+    "query_visits", "How often and how long something was in view. Dates: YYYY-MM-DD.", **_OF_VISITS
 )
 
 
@@ -97,13 +93,14 @@ class VisitArguments(BaseModel):
     kind: str | None = None
     subject: str | None = None
     zone: str | None = None
+    camera: str | None = None
     after: TypedDay = None
     before: TypedDay = None
 
     def find(self, diary: Diary, story: Story) -> VisitsFound:
         start, end = moments(self.after, self.before, diary.zone)
         return ask_about_visits(
-            diary, story, start, end, kind=self.kind, subject=self.subject, zone=self.zone
+            diary, story, start, end, kind=self.kind, subject=self.subject, zone=self.zone, camera=self.camera
         )
 
 
@@ -129,10 +126,11 @@ def memory_record(memory: Memory, zone: ZoneInfo) -> dict[str, Any]:
 def tools_for(diary: Diary, moment: datetime) -> tuple[Tool, ...]:
     if not has_visits(diary.log, moment):
         return TOOLS
-    zones = ", ".join(diary.settings.zone_names)
-    return *TOOLS, replace(
-        VISITS_TOOL, description=VISITS_TOOL.description + f" Zones: {zones}." * bool(zones)
+    zones, cameras = ", ".join(diary.settings.zone_names), ", ".join(views_in(diary))
+    about = (
+        VISITS_TOOL.description + f" Zones: {zones}." * bool(zones) + f" Cameras: {cameras}." * bool(cameras)
     )
+    return *TOOLS, _tool(VISITS_TOOL.name, about, **_OF_VISITS, **({"camera": "string"} if cameras else {}))
 
 
 class MemoryTools:

@@ -1,11 +1,14 @@
 """Questions about visits, asked in the owner's names for things. The command, the tools and Datasette share it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from engine.diary import Diary
+from engine.diary.views import views_in
+from engine.memory.views import Views
+from events.cameras import camera_key
 from events.errors import WatchbookError
 from events.roster import roster, subject_called
 from events.story import Story
@@ -21,6 +24,7 @@ class VisitsFound:
     timezone: ZoneInfo
     asked: str  # the subject and the zone, as the diary spells them
     as_of: datetime
+    views: Views = field(default_factory=dict)
 
     @property
     def seconds(self) -> float:
@@ -64,6 +68,8 @@ class VisitsFound:
             visit.went_to and f"went to the {visit.went_to}",
             visit.end >= self.as_of and "still in view",
         ]
+        if view := self.views.get(visit.camera):
+            hours += f", in {view}"
         return f"{hours}: {'; '.join(str(part) for part in parts if part)}"
 
     def _named(self, visit: Visit) -> list[str]:
@@ -79,6 +85,7 @@ def ask_about_visits(
     kind: str | None = None,
     subject: str | None = None,
     zone: str | None = None,
+    camera: str | None = None,
 ) -> VisitsFound:
     """Knows nothing later than the story does. Its errors repeat nothing that was asked, as a writer's are evidence."""
     kind, subject, zone = (" ".join((each or "").split()) or None for each in (kind, subject, zone))
@@ -91,13 +98,20 @@ def ask_about_visits(
     if zone and not where:
         known = f"The zones are: {', '.join(zones)}." if zones else "Draw one with `zones` under [camera]."
         raise WatchbookError(f"No zone has that name. {known}")
+    views, typed = views_in(diary), camera_key(camera or "")
+    cameras = [name for name in diary.cameras() if typed in ("", name, camera_key(views.get(name, name)))]
+    if not cameras:
+        raise WatchbookError(f"No camera has that name. The cameras are: {', '.join(diary.cameras())}.")
     wanted = Wanted(start or BEGINNING, end or END, kind, who.id if who else None, where, story.at)
     return VisitsFound(
-        find_visits(diary.log, wanted, diary.settings.zones),
+        [visit for visit in find_visits(diary.log, wanted, diary.settings.zones) if visit.camera in cameras],
         {each.id: each.label for each in subjects},
         diary.zone,
-        (f" by {who.label}" if who else "") + (f" to the {where}" if where else ""),
+        (f" by {who.label}" if who else "")
+        + (f" to the {where}" if where else "")
+        + (f" in {views[cameras[0]]}" if typed and views else ""),
         story.at,
+        views,
     )
 
 

@@ -71,11 +71,15 @@ class Estimate:
 
 
 def estimate(
-    diary: Diary, paths: Sequence[Path], footage: FootageOptions, agents: Sequence[str]
+    diary: Diary,
+    paths: Sequence[Path],
+    footage: FootageOptions,
+    agents: Sequence[str],
+    camera: str | None = None,
 ) -> tuple[Estimate, Bill]:
     with _scratch_copy(diary) as scratch, open_executor(footage) as executor:
         live = record_recipe(scratch, recipe_in_files(scratch))
-        ingested, intervals = take_in(scratch, paths, footage, executor)
+        ingested, intervals = take_in(scratch, paths, footage, executor, camera)
         seen = _BlankDescriber(scratch, live)
         told = [_BlankNarration(scratch, each) for each in recipes_for(scratch, live, agents, intervals)]
         tell_footage(Run(scratch, seen, list(told)), intervals)

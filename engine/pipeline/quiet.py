@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, time
 
 from engine.config.settings import Settings
+from engine.writing.briefing.counts import roll_calls_in
 from engine.writing.briefing.material import QUIET
 from events.detections import detections_in
 from events.kinds import stock_kind
@@ -19,7 +20,8 @@ def trigger_if_worth_telling(
 ) -> str | None:
     """The trigger to tell it with, which is QUIET for a short entry. None to pass it over."""
     policy, zone = settings.schedule.quiet, settings.place.zone
-    if policy == "write" or trigger == "request" or _is_eventful(story.log, frames, settings):
+    is_wanted = policy == "write" or trigger == "request" or roll_calls_in(story.log, interval)
+    if is_wanted or _is_eventful(story.log, frames, settings):
         return trigger
     day = datetime.fromisoformat(frames[-1]["time"]).astimezone(zone).date()
     if policy == "skip" or _spell_is_told(story, interval, datetime.combine(day, time(), zone)):

@@ -19,6 +19,7 @@ from engine.footage.ingest import Ingested, ingest
 from engine.footage.settings import FootageOptions
 from engine.models.errors import ModelError
 from engine.models.providers import check_usable
+from engine.pipeline.cameras import files_by_camera
 from engine.pipeline.extras import write_extras
 from engine.pipeline.forecast import allowances
 from engine.pipeline.intervals import intervals_for
@@ -27,9 +28,9 @@ from engine.pipeline.steps import tell_interval
 from engine.vision.describe import Describer
 from engine.vision.seeing.see import Seer
 from engine.writing.narration import Narration
-from events.cameras import SOLE_CAMERA
 from events.errors import WatchbookError
 from events.frames import Frames
+from events.masks import Box
 from events.projections.live import MOST_TRIES
 from events.roster import roster
 from events.story import Story, branch_names, dropped_names
@@ -48,12 +49,16 @@ class Replayed:
 
 
 def replay(
-    diary: Diary, paths: Sequence[Path], footage: FootageOptions, agent_models: Sequence[str] = ()
+    diary: Diary,
+    paths: Sequence[Path],
+    footage: FootageOptions,
+    agent_models: Sequence[str] = (),
+    camera: str | None = None,
 ) -> Replayed:
     with diary.sole_run(), open_executor(footage) as executor:
         live = record_recipe(diary, recipe_in_files(diary))
         _warn_before_the_wait(diary, agent_models)
-        ingested, intervals = take_in(diary, paths, footage, executor)
+        ingested, intervals = take_in(diary, paths, footage, executor, camera)
         narrations = [Narration(diary, each) for each in recipes_for(diary, live, agent_models, intervals)]
         run = Run(
             diary,
@@ -114,20 +119,37 @@ def _with_progress(diary: Diary, intervals: list[Interval]) -> Iterator[Interval
 
 
 def take_in(
-    diary: Diary, paths: Sequence[Path], footage: FootageOptions, executor: Executor
+    diary: Diary,
+    paths: Sequence[Path],
+    footage: FootageOptions,
+    executor: Executor,
+    camera: str | None = None,
 ) -> tuple[Ingested, list[Interval]]:
     """Scans the files that are new, and returns the intervals that all of them touch."""
-    settings = diary.settings
-    ingested = ingest(
-        diary.log,
-        paths,
-        zone=diary.zone,
-        footage=footage,
-        keyframes=settings.scanning(SOLE_CAMERA),
-        masks=lambda: diary.masks().of(SOLE_CAMERA),
-        executor=executor,
-        report=diary.report,
-    )
+    settings, ingested = diary.settings, Ingested()
+
+    def masks_of(name: str) -> tuple[Box, ...]:
+        return diary.masks().of(name)
+
+    for name, files in files_by_camera(diary, paths, camera).items():
+        own = ingest(
+            diary.log,
+            files,
+            zone=diary.zone,
+            footage=footage,
+            keyframes=settings.scanning(name),
+            masks=partial(masks_of, name),
+            executor=executor,
+            report=diary.report,
+            camera=name,
+            is_named=camera is not None,
+        )
+        ingested = Ingested(
+            sorted(ingested.spans + own.spans),
+            ingested.new + own.new,
+            ingested.known + own.known,
+            ingested.skipped + own.skipped,
+        )
     diary.log.remove_deleted_images()  # scanning stores a deleted picture again if it meets it
     if not ingested.spans:
         raise WatchbookError(

@@ -1,4 +1,4 @@
-"""Scores how familiar a frame is, against the last five from the same time of day."""
+"""Scores how familiar a frame is, against its camera's last five from the same time of day."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from engine.diary import Diary
 from engine.models.errors import ModelError
 from engine.models.settings import OFF
 from engine.vision.image_vectors import image_vectors
+from engine.vision.planning import camera_of
 from events.errors import DamagedDiary
 from events.event import NewEvent
 from events.frames import Frames
@@ -74,7 +75,7 @@ def _same_time_of_day(log: Log, frame: Row, zone: ZoneInfo) -> list[Row]:
         return bisect_right(_PARTS_BEGIN, hour) % len(_PARTS_BEGIN)
 
     time = datetime.fromisoformat(frame["time"])
-    earlier = Frames(log).between(time - _LOOK_BACK, time).chosen().stored()
+    earlier = Frames(log).of(camera_of(log, frame["id"])).between(time - _LOOK_BACK, time).chosen().stored()
     rows = earlier.rows("id, time, image", newest_first=True, limit=_MOST_SEARCHED)
     part = part_of_day(frame)
     return [row for row in rows if part_of_day(row) == part][:COMPARED]

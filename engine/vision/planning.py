@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from engine.diary import Diary
 from engine.keyframes.likeness import same_picture
+from events.cameras import SOLE_CAMERA
 from events.frames import Frames
 from events.log import Log, Row
 from events.times import Interval
@@ -42,7 +44,10 @@ def plan_descriptions(log: Log, interval: Interval) -> DescriptionPlan:
     repeats = {}
     for frame in frames:
         recent = [
-            source for source in sources if timedelta() <= time_of(frame) - time_of(source) <= REUSE_WINDOW
+            source
+            for source in sources
+            if source["camera"] == frame["camera"]
+            and timedelta() <= time_of(frame) - time_of(source) <= REUSE_WINDOW
         ]
         for source in sorted(recent, key=lambda source: (source["time"], source["id"]), reverse=True):
             if frame["signature"] and same_picture(frame["signature"], source["signature"]):
@@ -51,6 +56,17 @@ def plan_descriptions(log: Log, interval: Interval) -> DescriptionPlan:
         else:
             sources.append(frame)
     return DescriptionPlan(frames, repeats)
+
+
+def camera_of(log: Log, frame: int) -> str:
+    row = Frames.ever(log).row(frame, "camera")
+    return row["camera"] if row else SOLE_CAMERA
+
+
+def stated_view(diary: Diary, camera: str) -> str:
+    """Only what the owner wrote as its `view`: a model told of a "fox cam" would see a fox."""
+    table = diary.settings.all_cameras.get(camera)
+    return table.view if table else ""
 
 
 def time_of(frame: Row) -> datetime:

@@ -10,10 +10,13 @@ from engine.diary import Diary
 from engine.diary.calls.asking import request_tokens
 from engine.diary.calls.fitting import most_that_fits
 from engine.diary.recipe import Recipe
+from engine.diary.views import views_in
+from engine.memory.views import captioned, located
 from engine.models.errors import BadReply, RequestTooLarge
 from engine.models.interface import Message, Reply, Request
 from engine.models.replies import read_json
 from engine.models.schemas import object_of, one_of, text_up_to
+from engine.writing.briefing.counts import roll_calls_in
 from engine.writing.briefing.material import material_of
 from engine.writing.drafting.portions import spread
 from events.errors import WatchbookError
@@ -57,20 +60,25 @@ class Ruling:
 
 
 def happenings_of(diary: Diary, recipe: Recipe, pair: Sequence[Entry]) -> Happenings:
-    log, entry = diary.log, pair[0]
+    log, entry, views = diary.log, pair[0], views_in(diary)
     materials = [material_of(Story(log, each.branch), each) for each in pair]
     names = {each.id: each.name for each in roster(Story(log, at=entry.time)) if each.name}
     visits = visits_between(log, entry.start, entry.end, diary.settings.zones)
     lines = {
         (
             visit.start,
-            f"Detected for {roughly(visit.seconds)}: {who(visit, names)} {way(visit)}".strip() + ".",
+            located(
+                f"Detected for {roughly(visit.seconds)}: {who(visit, names)} {way(visit)}".strip() + ".",
+                views.get(visit.camera, ""),
+            ),
         )
         for visit in visits
         if entry.start < entry.end
     }
     described = {(frame.id, frame.description) for each in materials for frame in each.frames}
-    lines |= {(frame.time, frame.description) for each in materials for frame in each.frames}
+    frames = (frame for each in materials for frame in each.frames)
+    lines |= {(frame.time, captioned(frame.description, views.get(frame.camera))) for frame in frames}
+    lines |= {(call.time, f"Roll call: {call.message}") for call in roll_calls_in(log, materials[0].interval)}
     earliest = {text: time for time, text in sorted(lines, reverse=True)}
     seen = [f"{recipe.clock(time)} {' '.join(text.split())}" for text, time in reversed(earliest.items())]
     return Happenings(materials[0].context.payload.text, seen, len(dict(described)) < len(described))

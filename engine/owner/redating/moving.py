@@ -60,7 +60,7 @@ def _record(diary: Diary, move: Move) -> None:
         retired,
     )
     position = log.append(NewEvent(move.event, diary.now(), causes=move.event.footage)).position
-    arrived = Frames(log).from_footage(move.event.footage).rows("time")
+    arrived = Frames(log).numbered(row["id"] for row in move.frames).rows("time")
     moments = [datetime.fromisoformat(row["time"]) for row in arrived]
     homes = set(intervals_for(log, [(moment, moment) for moment in moments], diary.settings))
     left = log.query(f'SELECT start, "end" FROM entry_numbers WHERE id {among} AND start < "end"', retired)

@@ -8,7 +8,7 @@ from pathlib import Path
 from engine.diary import Diary
 from engine.diary.clock.judging import TICK, Doubt, judge_clock
 from engine.diary.clock.offsets import offset_text
-from engine.owner.redating.selecting import select_footage
+from engine.owner.redating.selecting import frames_from, select_footage
 from events.errors import WatchbookError
 from events.frames import Frames
 from events.journal import STANDING
@@ -34,6 +34,7 @@ class Redating:
     paths: Sequence[Path] = ()
     first: datetime = BEGINNING
     last: datetime = END
+    camera: str | None = None  # only its footage
 
     @property
     def asked(self) -> str:
@@ -57,10 +58,10 @@ def plan_move(diary: Diary, wanted: Redating) -> Move | None:
     log = diary.log
     if isinstance(doubt := judge_clock(log), Doubt) and doubt.is_unset:
         raise WatchbookError(f"{doubt.complaint(diary.zone)} Then run this again.")
-    selected = select_footage(diary, wanted.paths, wanted.first, wanted.last)
+    selected = select_footage(diary, wanted.paths, wanted.first, wanted.last, wanted.camera)
     footage = [row for row in selected if row["asked"] != wanted.asked]
     ids = [row["id"] for row in footage]
-    frames = Frames.ever(log).from_footage(ids).rows("id, time")
+    frames = frames_from(log, ids).rows("id, time")
     cycles = _cycles(log, wanted, frames, footage)
     if not (times := [row["started_at"] for row in footage] or [row["time"] for row in cycles]):
         if selected or log.one("SELECT 1 FROM redated WHERE asked = ?", wanted.asked):
@@ -109,7 +110,7 @@ def _refuse_the_impossible(diary: Diary, was: Interval, by: timedelta) -> None:
 
 def _cycles(log: Log, wanted: Redating, frames: list[Row], footage: list[Row]) -> list[Row]:
     """Those that took these frames, and those of the range that got no picture."""
-    blind = not wanted.paths and not any(row["is_misdated"] for row in footage)
+    blind = not (wanted.paths or wanted.camera) and not any(row["is_misdated"] for row in footage)
     return log.query(
         f"""SELECT id, time, since AS start, time AS "end" FROM cycles WHERE frame {_AMONG}
             OR ? AND frame IS NULL AND time BETWEEN ? AND ?

@@ -17,6 +17,7 @@ from engine.vision.describing.companions import companions_of, sheet_for
 from engine.vision.describing.narrow import narrow_description, subject_among, topic_of
 from engine.vision.describing.pictures import close_up_of
 from engine.vision.describing.refuting import borne_out, testimony_on
+from engine.vision.planning import camera_of, stated_view
 from engine.vision.seeing.originals import original_of
 from events.log import Row
 from events.payloads.detections import Detection
@@ -31,6 +32,7 @@ UNSEEN = {
     "true_colours": True,
     "photos": 1,
     "small_model": False,
+    "view": "",
 }
 _TOKENS = 150
 _NARROW_TOKENS = 60
@@ -49,10 +51,12 @@ def question_about(diary: Diary, recipe: Recipe, frame: Row) -> VisionQuestion:
     is_small = profile_of(model, diary.settings.providers).size == "small"
     testimony = testimony_on(diary.log, frame["id"])
     seen = testimony and dict(Counter(each.kind for each in testimony.found))
+    view = stated_view(diary, camera_of(diary.log, frame["id"]))
     prompt = partial(
         recipe.render,
         TEMPLATE,
-        **UNSEEN | {"boredom": band_of(diary.log, [frame["id"]]), "seen": seen, "small_model": is_small},
+        **UNSEEN
+        | {"boredom": band_of(diary.log, [frame["id"]]), "seen": seen, "small_model": is_small, "view": view},
     )
     if is_small and testimony and "close_up" in used:
         return _narrow_question(original_of(diary, frame["id"]), testimony.found, prompt)

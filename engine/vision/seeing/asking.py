@@ -14,6 +14,7 @@ from engine.diary.calls.recording import Caller, Mapper
 from engine.diary.recipe import Recipe, recipe_in_files
 from engine.models.errors import BadReply, ModelError, ModelUnavailable
 from engine.models.interface import Message, Request
+from engine.vision.planning import stated_view
 from engine.vision.seeing.interface import Findings, View
 from engine.vision.seeing.stated_boxes import box_form_of
 from engine.vision.seeing.stated_things import beyond_stock, kinds_offered, read_things, things_schema
@@ -58,6 +59,7 @@ class AskingDetector:
             taught=beyond_stock(self._taught),
             kinds=kinds_offered(self._taught),
             boxes=self._form,
+            view=stated_view(diary, camera),
         )
 
     def detect(self, views: Sequence[View]) -> Iterator[Findings | None]:

@@ -18,6 +18,7 @@ from events.detections import Lesson, lessons
 from events.errors import DamagedDiary
 from events.frames import Frames
 from events.kinds import stock_kind
+from events.payload import text_hash
 from events.roster import roster
 from events.story import Story
 
@@ -31,7 +32,8 @@ class EmbeddedDetector:
 
     def __init__(self, diary: Diary, mapper: Spreader | None = None, camera: str = SOLE_CAMERA) -> None:
         self._diary, self._camera = diary, camera
-        self._eyes = Eyes(diary.cache_folder / "seeing", mapper)
+        kept = diary.cache_folder / "seeing"  # each camera tidies a folder of its own
+        self._eyes = Eyes(kept if camera == SOLE_CAMERA else kept / text_hash(camera)[:12], mapper)
         self._fitted: tuple[object, Spotter] | None = None
 
     def detect(self, views: Sequence[View]) -> Iterator[Findings | None]:
@@ -91,10 +93,10 @@ class EmbeddedDetector:
         return stock_kind(keeper.subjects) if keeper.enabled else None
 
     def _usual(self, frame: int | None) -> dict[int, Cells]:
-        """Around the time of a frame, or else of the diary's latest."""
-        frames, usual = Frames(self._diary.log).well_dated(), {}
+        """Around the time of a frame, or else of the camera's latest."""
+        frames, usual = Frames(self._diary.log).of(self._camera).well_dated(), {}
         if at := frames.row(frame, "time") or frames.latest("time"):
-            for row in usual_frames(self._diary.log, datetime.fromisoformat(at["time"])):
+            for row in usual_frames(self._diary.log, self._camera, datetime.fromisoformat(at["time"])):
                 with suppress(DamagedDiary):
                     usual[row["id"]] = self._eyes.cells(self._diary.picture(row["image"]))
         return usual

@@ -37,7 +37,9 @@ def progress_of(diary: Diary, camera: str = SOLE_CAMERA) -> Progress:
     detector = EmbeddedDetector(diary, camera=camera)
     course, lessons = detector.course()
     return Progress(
-        len(lessons), _scores(diary, detector, course, lessons, len(lessons)), wanted_frames(diary.log)
+        len(lessons),
+        _scores(diary, detector, course, lessons, len(lessons)),
+        wanted_frames(diary.log, camera),
     )
 
 

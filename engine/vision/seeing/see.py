@@ -2,10 +2,10 @@
 
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from PIL import Image
@@ -14,7 +14,7 @@ from engine.diary import Diary
 from engine.diary.overtaking import stop_if_overtaken, until_undisturbed
 from engine.diary.recipe import Recipe
 from engine.footage.executors import Executor
-from engine.keyframes.choosing import choose_among
+from engine.keyframes.choosing import by_camera, choose_among
 from engine.keyframes.choosing_by_sight import may_show_somebody
 from engine.keyframes.likeness import same_picture
 from engine.keyframes.settings import KeyframeSettings
@@ -24,7 +24,6 @@ from engine.vision.planning import REUSE_WINDOW, time_of
 from engine.vision.seeing.detectors import open_detector
 from engine.vision.seeing.interface import Detector, View
 from engine.vision.seeing.originals import originals
-from events.cameras import SOLE_CAMERA
 from events.errors import DiskFault, WatchbookError
 from events.event import NewEvent
 from events.frames import Frames
@@ -42,19 +41,23 @@ _EDGE = 0.01
 
 @dataclass
 class Seer:
-    """Carries the detector through a run. After one failure of the detector's, it looks no more."""
+    """Carries each camera's detector through a run. After one failure of theirs, it looks no more."""
 
     diary: Diary
-    detector: Detector
+    detector_of: Callable[[str], Detector]  # by camera
     failure: str = ""
     in_hand: dict[int, bytes] = field(default_factory=dict)  # by frame: full-size pictures that have no file
+
+    def __post_init__(self) -> None:
+        self.detector_of = cache(self.detector_of)
+        self.detector = self.detector_of(self.diary.cameras()[0])  # all have its name and price
 
     @classmethod
     def of(
         cls, diary: Diary, executor: Executor | None = None, recipe: Recipe | None = None
     ) -> "Seer | None":
         is_off = diary.settings.models.detector == "off"
-        return None if is_off else cls(diary, open_detector(diary, SOLE_CAMERA, executor, recipe))
+        return None if is_off else cls(diary, partial(open_detector, diary, executor=executor, recipe=recipe))
 
     def see_interval(self, interval: Interval, settings: KeyframeSettings) -> None:
         """One that has been told already is left alone: to see the past is the owner's choice."""
@@ -63,16 +66,18 @@ class Seer:
             frames = within.stored().unseen().rows()
             if self.detector.is_paid:
                 new, told = within.undecided().rows(), within.chosen().rows()
-                worth = {
-                    frame["id"]
-                    for frame in [*told, *(choose_among(new, told, settings.per_block) if new else [])]
-                }
-                frames = [frame for frame in frames if frame["id"] in worth]
+                worth = by_camera([*told, *(choose_among(new, told, settings.per_block) if new else [])])
+                for camera, own in by_camera(
+                    new
+                ).items():  # a hen may be sitting in a view that has not changed
+                    worth[camera] = worth[camera] or own[:1]
+                ids = {frame["id"] for own in worth.values() for frame in own}
+                frames = [frame for frame in frames if frame["id"] in ids]
             self.see(frames)
 
     def see(self, frames: Sequence[Row]) -> int:
         """Returns how many were seen."""
-        due = [frame for frame in frames if may_show_somebody(frame)]
+        due = [frame for own in by_camera(frames).values() for frame in own if may_show_somebody(frame)]
         if not due or self.failure:
             return 0
         head = self.diary.log.head()
@@ -103,25 +108,24 @@ class Seer:
                 repeats.append(frame)
             elif not self._reuse(frame):
                 firsts.append(frame)
-        self._look_at(firsts)
-        if left := [frame for frame in repeats if not self._reuse(frame)]:
-            self._look_at(left)
+        for camera, own in by_camera(firsts).items():
+            self._look_at(camera, own)
+        for camera, own in by_camera([frame for frame in repeats if not self._reuse(frame)]).items():
+            self._look_at(camera, own)
 
-    def _look_at(self, frames: Sequence[Row]) -> None:
+    def _look_at(self, camera: str, frames: Sequence[Row]) -> None:
         due = {frame["id"]: frame for frame in frames}
         views = [
             View(
-                masked(self.in_hand[id], self.diary.masks().of(due[id]["camera"]))
-                if id in self.in_hand
-                else jpeg,
+                masked(self.in_hand[id], self.diary.masks().of(camera)) if id in self.in_hand else jpeg,
                 tuple(map(tuple, json.loads(due[id]["changes"] or "[]"))),
                 id,
             )
             for id, jpeg in originals(self.diary, list(due.values()))
         ]
-        for view, findings in zip(views, self.detector.detect(views), strict=True):
+        for view, findings in zip(views, self.detector_of(camera).detect(views), strict=True):
             if findings and view.frame:
-                found = [each for each in findings.detections if not self._is_ignored(each)]
+                found = [each for each in findings.detections if not self._is_ignored(camera, each)]
                 seen = FrameSeen(
                     frame=view.frame,
                     detector=self.detector.name,
@@ -136,7 +140,10 @@ class Seer:
             return False
         log, time = self.diary.log, time_of(frame)
         earlier = (
-            Frames(log).between(time - REUSE_WINDOW, time).rows("id, signature", newest_first=True, limit=20)
+            Frames(log)
+            .of(frame["camera"])
+            .between(time - REUSE_WINDOW, time)
+            .rows("id, signature", newest_first=True, limit=20)
         )
         first_hand = "SELECT id FROM standing_looks WHERE frame = ? AND detector = ? AND reused_from IS NULL"
         for source in earlier:
@@ -151,11 +158,11 @@ class Seer:
                 return True
         return False
 
-    def _is_ignored(self, found: Detection) -> bool:
+    def _is_ignored(self, camera: str, found: Detection) -> bool:
         """Its middle is in an area where change is not activity."""
         x, y = np.reshape(found.box or (0, 0, 1, 1), (2, 2)).mean(0)
         is_placed = found.box not in (None, (0, 0, 1, 1))
-        areas = self.diary.settings.keyframes.ignore
+        areas = self.diary.settings.ignored_by(camera)
         return is_placed and any(
             left <= x <= right and top <= y <= bottom for left, top, right, bottom in areas
         )
@@ -172,13 +179,16 @@ class Seer:
 
 
 def _repeats(frame: Row, earlier: Row) -> bool:
-    is_recent = time_of(frame) - time_of(earlier) <= REUSE_WINDOW
+    is_recent = frame["camera"] == earlier["camera"] and time_of(frame) - time_of(earlier) <= REUSE_WINDOW
     return bool(is_recent and frame["signature"] and same_picture(frame["signature"], earlier["signature"]))
 
 
-def see_the_past(seer: Seer, start: datetime, end: datetime, *, again: bool) -> tuple[int, int]:
+def see_the_past(
+    seer: Seer, start: datetime, end: datetime, *, again: bool, camera: str | None = None
+) -> tuple[int, int]:
     """Returns how many frames were seen, of how many. A paid detector looks only at those that were told."""
     frames = Frames(seer.diary.log).since(start).up_to(end).stored()
+    frames = frames.of(camera) if camera else frames
     frames = frames.chosen() if seer.detector.is_paid else frames
     due = [frame for frame in (frames if again else frames.unseen()).rows() if may_show_somebody(frame)]
     barred = in_withdrawn_hours(seer.diary.log, [frame["id"] for frame in due])

@@ -13,8 +13,8 @@ _LATEST = 600  # frames
 _APART = timedelta(minutes=20)  # nearer than this, two frames teach the same
 
 
-def wanted_frames(log: Log) -> list[tuple[int, str]]:
-    rows = Frames(log).stored().rows("id, time", newest_first=True, limit=_LATEST)
+def wanted_frames(log: Log, camera: str) -> list[tuple[int, str]]:
+    rows = Frames(log).of(camera).stored().rows("id, time", newest_first=True, limit=_LATEST)
     times = {row["id"]: datetime.fromisoformat(row["time"]) for row in rows}
     seen = detections_in(log, times)
     taught = [times[frame] for frame, found in seen.items() if any(each.by == "owner" for each in found)]

@@ -5,9 +5,13 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from engine.diary.calls.fitting import clip
+from engine.memory.views import ONE_VIEW, Views
 from engine.writing.briefing.sittings import sittings_among
+from engine.writing.briefing.strangers import with_strangers_apart
 from events.frames import Frames
+from events.kinds import lineage
 from events.log import Log
+from events.payloads.footage import SPARE
 from events.times import Interval
 from events.visits import Visit, Zones
 from events.visits_wanted import Wanted, find_visits
@@ -30,6 +34,7 @@ class Happening:
     came_unseen: bool = False  # a clip began with it in view
     is_of_stills: bool = False  # so its edges are only the first and last picture in which it was found
     zone: str = ""  # if it is the part of another happening that was spent there
+    view: str = ""  # what its camera looks at, if there are several
 
     @property
     def way(self) -> str:
@@ -38,11 +43,19 @@ class Happening:
 
 @dataclass(frozen=True)
 class Company:
-    """One subject's happenings, or those of one kind that have no single name."""
+    """One subject's happenings on one camera, or those of one kind that have no single name."""
 
     kind: str
     name: str
     happenings: list[Happening]
+
+    @property
+    def view(self) -> str:
+        return self.happenings[0].view
+
+    @property
+    def camera(self) -> str:
+        return self.happenings[0].visit.camera
 
     @property
     def seconds(self) -> float:
@@ -57,11 +70,21 @@ class Company:
         return max(each.visit.count for each in self.happenings)
 
 
-def happenings_in(log: Log, interval: Interval, names: Mapping[int, str], zones: Zones) -> list[Happening]:
-    """Earliest first. Nothing after the interval is known."""
+def happenings_in(
+    log: Log,
+    interval: Interval,
+    names: Mapping[int, str],
+    zones: Zones,
+    views: Views = ONE_VIEW,
+    flocks: Mapping[str, int] | None = None,
+) -> list[Happening]:
+    """Earliest first. Nothing after the interval is known. `flocks` has how many of each kind are on the roster."""
     wanted = Wanted(interval.start, interval.end, as_of=interval.end - _INSTANT)
-    within = Frames(log).between(interval.start, interval.end).ids()
-    frames = set(within)
+    within: dict[str, list[int]] = {}  # by camera
+    for row in Frames(log).between(interval.start, interval.end).rows("id, camera, role"):
+        if row["role"] != SPARE:
+            within.setdefault(row["camera"], []).append(row["id"])
+    frames = {frame for own in within.values() for frame in own}
 
     def happening(visit: Visit, zone: str = "") -> Happening:
         subjects = [each for each in visit.subjects if each in names][:_MOST_NAMED]
@@ -74,12 +97,14 @@ def happenings_in(log: Log, interval: Interval, names: Mapping[int, str], zones:
             frames=[frame for frame in visit.frames if frame in frames],
         )
         clips = clips_of(visit)
-        is_at_the_end = clips.end - visit.end < _AT_AN_EDGE if clips else within[-1] in visit.frames
+        is_at_the_end = (
+            clips.end - visit.end < _AT_AN_EDGE if clips else within[visit.camera][-1] in visit.frames
+        )
         is_still_there = not visit.went_to and (is_at_the_end or interval.end - visit.end < _AT_AN_EDGE)
         came_unseen = bool(clips and not visit.came_from and visit.start - clips.start < _AT_AN_EDGE)
         called = "at least " * (visit.count >= A_CROWD and not named) + who(visit, named)
         edges = was_there, is_still_there, came_unseen, not clips
-        return Happening(cut, tuple(named.values()), called, *edges, zone)
+        return Happening(cut, tuple(named.values()), called, *edges, zone, views.get(visit.camera, ""))
 
     def clips_of(visit: Visit) -> Interval | None:
         """From the start of its first clip to the end of its last. Stills have no such edges."""
@@ -96,7 +121,13 @@ def happenings_in(log: Log, interval: Interval, names: Mapping[int, str], zones:
         return [visit for visit in found if visit]
 
     found: list[Happening] = []
-    for visit in sittings_among(visits(wanted), within):
+    everyone = visits(wanted)
+    for visit in (
+        part
+        for camera, own in within.items()
+        for sitting in sittings_among([each for each in everyone if each.camera == camera], own)
+        for part in with_strangers_apart(log, sitting, (flocks or {}).get(lineage(sitting.kind)[0], 0))
+    ):
         hours = replace(wanted, start=max(visit.start, interval.start), end=visit.end + _INSTANT)
         if visit.count == 1 < len(visit.subjects):  # they took each other's place, and were never together
             turns = (part for subject in visit.subjects for part in visits(replace(hours, subject=subject)))
@@ -120,9 +151,9 @@ def _since(visit: Visit, start: datetime, frames: set[int]) -> Visit | None:
 
 def companies_of(happenings: list[Happening]) -> list[Company]:
     """In the order that they first came."""
-    groups: dict[tuple[str, str], list[Happening]] = {}
+    groups: dict[tuple[str, str, str], list[Happening]] = {}
     for each in happenings:
         if not each.zone:
             name = each.names[0] if len(each.names) == each.visit.count == 1 else ""
-            groups.setdefault((each.visit.kind, name), []).append(each)
-    return [Company(kind, name, group) for (kind, name), group in groups.items()]
+            groups.setdefault((each.visit.kind, name, each.visit.camera), []).append(each)
+    return [Company(kind, name, group) for (kind, name, _), group in groups.items()]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from engine.memory.views import ONE_VIEW, Views, located
 from engine.vision.describing.narrow import NOTHING_NOTICED
 from engine.writing.briefing.account import Account
 from engine.writing.briefing.happenings import Company, Happening
@@ -40,7 +41,7 @@ class Outline:
     left_out: int  # visits
     is_terse: bool
 
-    def showing(self, briefing: Briefing, clock: TimeWording) -> "Outline":
+    def showing(self, briefing: Briefing, clock: TimeWording, views: Views = ONE_VIEW) -> "Outline":
         """With each description beside its visit."""
         beats = [replace(beat, pictures=[]) for beat in self.beats]
         for scene in briefing.scenes:
@@ -60,7 +61,7 @@ class Outline:
                     )
                 beat.pictures.extend({seen} - {"", *beat.pictures})
             else:
-                seen = f"Seen at {', '.join(scene.times)}:"
+                seen = located(f"Seen at {', '.join(scene.times)}:", views.get(scene.frame.camera, ""))
                 beats.append(Beat(seen, (scene.frame.time,), (), [scene.description]))
         return replace(self, beats=sorted(beats, key=lambda beat: beat.times[0]))
 
@@ -88,7 +89,11 @@ def outline_of(
         being for frame in frames for being in beings_in(frame.description) if not being.is_denied
     ):
         beats = [Beat(NOBODY, (frames[0].time, frames[-1].time), tuple(frame.id for frame in frames))]
-    unusual = [_beat(line, each.happenings[:1]) for each, line in account.unusual if each in companies]
+    unusual = [
+        _beat(located(line, each.view, each.happenings[0].names), each.happenings[:1])
+        for each, line in account.unusual
+        if each in companies
+    ]
     return Outline(
         beats,
         unusual[: 1 if terse else _MOST_UNUSUAL],
@@ -117,4 +122,5 @@ def _beat(fact: str, happenings: list[Happening]) -> Beat:
 
 def _called(company: Company) -> str:
     is_one = company.most_at_once == len(company.happenings) == 1
-    return company.name or (counted(company.kind, 1) if is_one else f"the {plural(company.kind)}")
+    who = company.name or (counted(company.kind, 1) if is_one else f"the {plural(company.kind)}")
+    return who + f" in {company.view}" * bool(company.view)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from datetime import datetime
 
+from engine.memory.views import located
 from engine.writing.briefing.happenings import A_CROWD, Company, Happening
 from events.kinds import stock_kind
 from events.visits_words import counted, listed, number, plural, roughly
@@ -16,6 +17,11 @@ AN_INSTANT = 2  # one still does not say how long anybody stayed
 
 
 def sentence_of(happening: Happening, clock: TimeWording, previous: Happening | None = None) -> str:
+    previous = previous if previous and previous.view == happening.view else None
+    return located(_sentence_of(happening, clock, previous), happening.view)
+
+
+def _sentence_of(happening: Happening, clock: TimeWording, previous: Happening | None) -> str:
     visit, who = happening.visit, happening.who
     when, length = _when(happening, clock, previous), roughly(visit.seconds)
     was = "was" if visit.count == 1 and len(happening.names) < 2 else "were"
@@ -59,7 +65,7 @@ def summary_of(company: Company, clock: TimeWording) -> str:
     who = company.name or (counted(company.kind, 1) if company.most_at_once == 1 else plural(company.kind))
     more = f", at times {busiest(company.most_at_once)} at once" * (company.most_at_once > 1)
     more += f", and the longest visit lasted {roughly(longest)}" * (longest >= AN_INSTANT)
-    return f"{how_often(company).capitalize()} {hours}, {who} came into view{more}."
+    return located(f"{how_often(company).capitalize()} {hours}, {who} came into view{more}.", company.view)
 
 
 def title_of(companies: list[Company]) -> str:
@@ -77,6 +83,12 @@ def title_of(companies: list[Company]) -> str:
         title = f"{only.name}, {how_often(only)}" if only.name else f"{plural(only.kind)}, coming and going"
     elif len(companies) == 1 and companies[0].seconds >= A_GATHERING:
         title = f"{roughly(companies[0].seconds)} with {whose(companies[0])}"
+    elif (
+        len(companies) > 1 == len({(each.kind, each.name) for each in companies})
+    ):  # the same, on two cameras
+        title = (
+            f"{companies[0].name or plural(companies[0].kind)} in {listed([each.view for each in companies])}"
+        )
     else:
         title = listed([whose(each) for each in companies])
     return title[:1].upper() + title[1:]

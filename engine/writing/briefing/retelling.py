@@ -3,6 +3,7 @@
 import re
 
 from engine.base.sentences import split_sentences, words
+from engine.memory.views import located
 from engine.writing.briefing.happenings import Company, Happening
 from engine.writing.briefing.plain import (
     A_GATHERING,
@@ -62,6 +63,10 @@ _LONGEST = ("The longest visit lasted {length}.", "No visit lasted much more tha
 
 
 def retold(company: Company, clock: TimeWording) -> str:
+    return located(_retold(company, clock), company.view, company.happenings[0].names)
+
+
+def _retold(company: Company, clock: TimeWording) -> str:
     first, last = company.happenings[0], company.happenings[-1]
     if company.is_of_stills:
         return _pictured(company, clock)

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from engine.base.sentences import shorten, split_sentences, words
 from engine.diary.calls.asking import request_tokens
+from engine.memory.views import Views, captioned
 from engine.models.errors import RequestTooLarge
 from engine.models.interface import Model, Request
 from events.journal import Frame
@@ -46,6 +47,14 @@ class Briefing:
         """With sentences added to each description, which no shortening may cut."""
         return replace(self, scenes=[adding(scene, more(scene)) for scene in self.scenes])
 
+    def placed(self, views: Views) -> "Briefing":
+        """With each description under the name of its view."""
+        scenes = [
+            replace(each, description=captioned(each.description, views.get(each.frame.camera)))
+            for each in self.scenes
+        ]
+        return replace(self, scenes=scenes)
+
 
 def adding(described: Described, sentences: Sequence[str]) -> Described:
     return replace(described, description=" ".join([described.description, *sentences]))
@@ -62,11 +71,11 @@ def brief(
 
     With `terse`, repeated scenery goes even if there is room for it.
     """
-    alike: dict[str, list[Frame]] = {}
+    alike: dict[tuple[str, str], list[Frame]] = {}
     for frame in frames:
-        alike.setdefault(frame.description, []).append(frame)
+        alike.setdefault((frame.description, frame.camera), []).append(frame)
     scenes = []
-    for description, group in alike.items():
+    for (description, _), group in alike.items():
         times = list(dict.fromkeys(clock(frame.time) for frame in group))
         times = times if len(times) <= _MAX_TIMES else [*times[: _MAX_TIMES - 1], times[-1]]
         scenes.append(Scene(0, times, description, max(group, key=interest)))

@@ -11,7 +11,7 @@ from engine.writing.checking.clauses import Clause
 from engine.writing.checking.numbers import in_digits
 from engine.writing.checking.verdicts import Evidence
 from events.beings import Being, beings_in
-from events.visits_words import counted, number, plural
+from events.visits_words import counted, listed, number, plural
 
 _VAGUE = frozenset(("someone", "somebody", "anyone", "anybody", "creature", "creatures", "traffic", "pet"))
 _SEEN_BEFORE = re.compile(
@@ -34,6 +34,8 @@ _FOR_A_WHILE = re.compile(
     r"\b(?:until|till|after|before|else|more|other|since|first|for|between|then|later|again|back|near|close|with"
     r"|to|from|into|while|when|at \d)\b"
 )
+# A few words that bring in nobody else.
+_JUST_BETWEEN = r",?(?: (?!(?:as|while|and|but|or|when|who|from|at|for|than|the|my)\b)[a-z]+){0,4} "
 _CROSSING = re.compile(r"\b(left|right|top|bottom) to (?:the )?(left|right|top|bottom)\b")
 
 
@@ -45,8 +47,10 @@ def faults_against_visits(clause: Clause, evidence: Evidence) -> Iterator[str]:
     if (account := evidence.account) is None:
         return
     for being in beings_in(stated):
-        if not being.is_denied and being.word not in clause.borrowed and not _is_left_open(being, clause):
+        is_claimed = not (being.is_denied or being.word in clause.borrowed or _is_left_open(being, clause))
+        if is_claimed and not _is_by_a_roll_call(being, evidence):
             yield from _kind_and_count(being, stated, evidence, account)
+            yield from _wrong_view(being, stated, evidence, account)
     yield from _absences(clause, account)
     yield from _times(stated, evidence, account)
     ways = {(each.visit.came_from, each.visit.went_to) for each in account.happenings}
@@ -76,6 +80,27 @@ def _is_left_open(being: Being, clause: Clause) -> bool:
     return (clause.denies or clause.is_guess) and len(words(clause.stated[being.end :])) <= 1
 
 
+def _is_by_a_roll_call(being: Being, evidence: Evidence) -> bool:
+    """It counts over more pictures than the visits have, and vouches for as many as it found."""
+    calls = (call for call in evidence.roll_calls if call.count and being.is_true_of(call.kind))
+    return any((being.count or 1) <= (call.count or 0) for call in calls)
+
+
+def _wrong_view(being: Being, stated: str, evidence: Evidence, account: Account) -> Iterator[str]:
+    """A fox that was in the run was not in the coop."""
+    before, after = stated[: being.start].lower(), stated[being.end :]
+    seen = list(dict.fromkeys(each.view for each in those_meant(being, account)))
+    for view in account.views if seen and is_placed(stated, being.start, being.end) else ():
+        phrase = rf"(?i:\bin(?:side|to)? {re.escape(view)})\b(?!['’]| (?:door|wall|roof))"
+        is_said = re.match(_JUST_BETWEEN + phrase, after) or re.search(phrase + _JUST_BETWEEN + "$", before)
+        told = (each.text for each in evidence.sources if each.text.startswith(f"In {view}:"))
+        is_described = any(
+            not each.is_denied and being.may_be(each.kind) for text in told for each in beings_in(text)
+        )
+        if is_said and view not in seen and not is_described:
+            yield f"no {being.word} was seen in {view}, but only in {listed(seen)}"
+
+
 def _kind_and_count(being: Being, stated: str, evidence: Evidence, account: Account) -> Iterator[str]:
     meant, placed = those_meant(being, account), is_placed(stated, being.start, being.end)
     if not placed and (being.word in _VAGUE or not being.count):
@@ -93,13 +118,17 @@ def _kind_and_count(being: Being, stated: str, evidence: Evidence, account: Acco
         _OF_THE_ROSTER.search(before) and not (placed and " all " in f" {before}")
     ):
         return
-    at_once, in_all = max(each.visit.count for each in meant), sum(each.visit.count for each in meant)
+    # Two cameras may see the same ones, so their counts are neither added nor held against each other.
+    counts = [
+        [each.visit.count for each in meant if each.view == view] for view in {each.view for each in meant}
+    ]
+    at_once, in_all = max(map(max, counts)), max(map(sum, counts))
     if evidence.is_keeper and background:  # the same few come and go
         in_all = len({name for each in meant for name in each.names})
     phrase = before.rpartition(",")[2] + stated[being.start :].partition(",")[0]
     most = at_once if _TOGETHER.search(in_digits(phrase)) else max(at_once, in_all)
     most = max(most, *(each.count or 0 for each in described), 0)
-    fewest = min([at_once, *(each.count for each in described if each.count)])
+    fewest = min([*map(max, counts), *(each.count for each in described if each.count)])
     if being.count > most or (being.count < fewest and _ONLY.search(before)):
         kind = meant[0].visit.kind
         yield f"the most in view at once was {number(at_once)} {kind if at_once == 1 else plural(kind)}"
@@ -116,7 +145,8 @@ def _absences(clause: Clause, account: Account) -> Iterator[str]:
     if not clause.denies or not _NEVER_CAME.search(text.lower()) or _FOR_A_WHILE.search(text.lower()):
         return
     denied = [each for each in beings_in(re.sub(r"(?i)\bno[ -]one\b", "nobody", text)) if each.is_denied]
-    for each in account.happenings:
+    views = [view for view in account.views if view.lower() in text.lower()]
+    for each in (each for each in account.happenings if not views or each.view in views):
         is_named = any(any(name_in(text, name)) for name in each.names)
         if is_named or any(being.is_true_of(each.visit.kind) for being in denied):
             yield f"{each.who} did come"
@@ -129,7 +159,10 @@ def _times(stated: str, evidence: Evidence, account: Account) -> Iterator[str]:
         return
     visits = [each for each in account.happenings if not each.zone]
     tallies = Counter(
-        (each.zone, whose) for each in account.happenings for whose in [None, each.visit.kind, *each.names]
+        (each.zone, view, whose)
+        for each in account.happenings
+        for view in {"", each.view}
+        for whose in [None, each.visit.kind, *each.names]
     )
     known = {*tallies.values(), *(len(each.happenings) for each in account.companies)}
     for found in _TIMES.finditer(text):

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from engine.config.tables.context import PlaceSettings
 from engine.context.sky import light_at
 from engine.memory.seen import VisitTeller
+from engine.memory.views import ONE_VIEW, Views, captioned
 from engine.writing.briefing.material import Material
 from engine.writing.briefing.outline import Outline
 from engine.writing.checking.verdicts import Evidence, Source
@@ -25,6 +26,7 @@ def gather(
     material: Material,
     recalled: Iterable[int],
     given: Sequence[tuple[int, str]],
+    views: Views = ONE_VIEW,
 ) -> Evidence:
     """`given` is the other context that the writer had, each with the position of its event."""
     past = story.until(material.just_before)
@@ -34,7 +36,7 @@ def gather(
         *frame_sources(material.frames, zone),
         Source("context", material.context.position, material.context.payload.text, (moment,)),
         *(Source("context", position, text) for position, text in given if text),
-        *(_entry_source(past, entry, zone) for entry in shown),
+        *(_entry_source(past, entry, zone, views) for entry in shown),
     ]
     return Evidence(moment, tuple(sources))
 
@@ -66,12 +68,14 @@ def frame_sources(frames: Sequence[Frame], zone: ZoneInfo) -> list[Source]:
     return [Source("frame", group[0].id, text, _times(group, zone)) for text, group in alike.items()]
 
 
-def _entry_source(past: Story, entry: Entry, zone: ZoneInfo) -> Source:
+def _entry_source(past: Story, entry: Entry, zone: ZoneInfo, views: Views) -> Source:
     frames = frames_of(past, entry.number)
-    teller = VisitTeller(names_of(past), zone)
+    teller = VisitTeller(names_of(past), zone, views)
     visits = visits_within(past.log, Interval(entry.start, entry.end), teller.names)
     came = map(teller.of_one_kind, by_kind(visits).values())
-    seen = " ".join(dict.fromkeys([*came, *(frame.description for frame in frames)]))
+    seen = " ".join(
+        dict.fromkeys([*came, *(captioned(frame.description, views.get(frame.camera)) for frame in frames)])
+    )
     times = (
         *_times(frames, zone),
         *(visit.start.astimezone(zone) for visit in visits),

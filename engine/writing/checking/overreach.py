@@ -19,7 +19,6 @@ _SWEEPING = re.compile(
 _COMING_OR_GOING = re.compile(
     r"\b(?:came (?:in|into|to)|turned up|showed up|arriv\w+|appeared|joined|stayed|left|twice|\w+ times)\b"
 )
-_OF_A_CLIP = re.compile(r"came into|turned up|stayed|went by|twice|times|company of|as long as")
 _POSTURE = re.compile(r"\b(?:s[ai]t|sitting|stood|standing|lay|lying)\b")
 _CLOCK = re.compile(r"\b\d\d?:\d\d\b")
 _ALIKE = {"together": "at once|busiest", "at once": "at once|busiest", "both": "two"}
@@ -39,7 +38,7 @@ def overreaches(sentence: str, evidence: Evidence) -> Iterator[str]:
         *(each[0] for each in _SWEEPING.finditer(said) if not re.search(_ALIKE.get(each[0], each[0]), facts)),
         *(each.word for each in beings_in(said) if each.word.removesuffix("s") not in known),
         *(each[1] for each in _PART_OF_DAY.finditer(said) if hours.isdisjoint(_HOURS[each[1]])),
-        *([] if _OF_A_CLIP.search(facts) else _COMING_OR_GOING.findall(said)),
+        *([] if _is_of_a_clip(sentence, evidence) else _COMING_OR_GOING.findall(said)),
     ]
     posed = " ".join(each for each in re.split(r"\.\s", facts) if _POSTURE.search(each))
     if _POSTURE.search(said) and any(time not in posed for time in _CLOCK.findall(said)):
@@ -48,3 +47,14 @@ def overreaches(sentence: str, evidence: Evidence) -> Iterator[str]:
     copied = set(word_runs(sentence)).intersection(word_runs(evidence.examples))
     if any(not SMALL_WORDS.issuperset(run) for run in copied):
         yield "it is copied from an example"
+
+
+def _is_of_a_clip(sentence: str, evidence: Evidence) -> bool:
+    """Only a clip shows anyone come or go. A sentence that names nobody may be of any main company."""
+    main, said = evidence.account.main if evidence.account else [], beings_in(sentence)
+    meant = [
+        each
+        for each in main
+        if (each.name and each.name in sentence) or any(being.may_be(each.kind) for being in said)
+    ]
+    return not all(each.is_of_stills for each in meant or main)

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Literal, Protocol
 
 from engine.writing.briefing.account import Account
+from events.roll_calls import RollCall
 
 VerdictKind = Literal["seen", "context", "remembered", "musing", "unsupported", "unchecked"]
 
@@ -15,7 +16,7 @@ class Source:
     """Something that the writer was shown.
 
     A frame's id is its own, and its text a description, or a fact of its visit. Context is the snapshot, the
-    narrator's persona, the owner's notes, a keeper's state or a tool's result, with the position of its event.
+    narrator's persona, the owner's notes, a keeper's state, a roll call or a tool's result, with its event's position.
     An entry's id is its number; its text is what was seen then, and `said` is what the entry wrote.
     """
 
@@ -33,6 +34,7 @@ class Evidence:
     # The rules that use these read English only.
     account: Account | None = None
     unseen: tuple[str, ...] = ()  # names on the roster that nobody in view can be given
+    roll_calls: tuple[RollCall, ...] = ()
     light: Literal["day", "night", ""] = ""  # if it was the same throughout
     is_keeper: bool = False
     has_few_facts: bool = False

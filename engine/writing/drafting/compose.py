@@ -10,11 +10,13 @@ from engine.config.variety.habits import word_runs
 from engine.diary.calls.asking import afresh, record_failure, request_tokens
 from engine.diary.calls.recording import Caller
 from engine.diary.recipe import Recipe
+from engine.diary.views import views_in
 from engine.memory.outside import outside_tools
 from engine.memory.tools import TOOLS, MemoryTools, memory_line
 from engine.models.errors import CapReached, ModelError, RequestTooLarge
 from engine.models.interface import Request
 from engine.writing.briefing.account import Account
+from engine.writing.briefing.counts import roll_call_line
 from engine.writing.briefing.material import Material
 from engine.writing.briefing.plain import title_of
 from engine.writing.checking.draft import Draft
@@ -151,7 +153,9 @@ class _Desk:
             *((position, reply.web_results) for position, reply in replies.items() if reply),
         ]
         prompt, settings = self.prompt, self.recipe.settings
-        evidence = gather(self.story, settings.place.zone, prompt.shown, self.memory.shown, given)
+        given += [(call.id, roll_call_line(call, self.recipe)) for call in prompt.roll_calls]
+        views = views_in(self.caller.diary)
+        evidence = gather(self.story, settings.place.zone, prompt.shown, self.memory.shown, given, views)
         facts = outline_sources(prompt.outline, settings.place.zone) if prompt.outline else []
         evidence = replace(evidence, sources=(*evidence.sources, *facts), is_keeper=settings.keeper.enabled)
         if settings.place.language.partition("_")[0] != "en":
@@ -162,6 +166,7 @@ class _Desk:
             evidence,
             account=prompt.account,
             unseen=prompt.unseen,
+            roll_calls=tuple(prompt.roll_calls),
             light=light,
             has_few_facts=self._has_few_facts,
             examples=" ".join(answer.rpartition("\n\n")[2] for answer in answers),
@@ -184,6 +189,7 @@ class _Desk:
             self.prompt.shown.context.payload.text,
             *(text for _, text in self.prompt.given),
             *(scene.description for scene in self.prompt.briefing.scenes),
+            *(roll_call_line(call, self.recipe) for call in self.prompt.roll_calls),
             *(memory_line(memory, diary.zone) for memory in self.prompt.memories),
         ]
         polished = polish(polisher, self.recipe, request, facts)

@@ -11,13 +11,16 @@ from engine.diary import Diary
 from engine.diary.calls.asking import request_tokens
 from engine.diary.calls.fitting import Amounts, clip
 from engine.diary.recipe import Recipe
+from engine.diary.views import views_in
 from engine.memory.memories import Memory, memory_of
 from engine.memory.recall import Recall
 from engine.memory.seen import besides, gist
 from engine.memory.tools import memory_line
+from engine.memory.views import Views, captioned
 from engine.models.interface import Abilities, Message, Request
 from engine.vision.boredom import band_of
 from engine.writing.briefing.account import Account
+from engine.writing.briefing.counts import roll_call_line, roll_calls_in
 from engine.writing.briefing.material import DIGEST, NEWS, QUIET, Material, weeks_entries, with_context
 from engine.writing.briefing.outline import Outline
 from engine.writing.briefing.scenes import (
@@ -42,6 +45,7 @@ from events.frames import Frames, stands
 from events.journal import Entry, Frame, entries
 from events.projections.entries import ENTRIES
 from events.projections.owner import NOTES
+from events.roll_calls import RollCall
 from events.roster import roster
 from events.story import Story
 from events.times import stamp
@@ -69,6 +73,7 @@ class Prompt:
     account: Account | None
     outline: Outline | None  # if the template asks for one
     unseen: tuple[str, ...]  # names on the roster that nobody in view can be given
+    roll_calls: list[RollCall]
 
 
 def assemble(
@@ -79,7 +84,11 @@ def assemble(
     past, keeper = story.until(material.just_before), recipe.settings.keeper
     subjects = [each for each in roster(story.until(material.moment)) if keeper.enabled and not each.gone]
     context = int(abilities.context_tokens * share)
-    matter = matter_for(recipe, story, material, subjects, replace(abilities, context_tokens=context))
+    views, roll_calls = views_in(diary), roll_calls_in(story.log, material.interval)
+    counted = [roll_call_line(call, recipe) for call in roll_calls]
+    # An owner's template that has no place for them gets them with the context.
+    as_context = [] if "roll_calls" in recipe.templates["write.j2"] else counted
+    matter = matter_for(recipe, story, material, subjects, replace(abilities, context_tokens=context), views)
     material, outline, is_bare = matter.material, matter.outline, matter.is_bare
     recall = Recall(diary, past, recipe.settings.memory, now=material.moment)
     # An outline with no beats is of somebody that the detector missed.
@@ -88,7 +97,7 @@ def assemble(
     memories = [] if is_bare else recall.recent(writing.recent_entries)
     week = _week(past, material) if material.trigger == DIGEST else []
     if week:
-        memories = [memory_of(past, entry, diary.zone) for entry in week]
+        memories = [memory_of(past, entry, diary.zone, views) for entry in week]
     elif not (uses_tools or is_bare):
         memories += retrieve(recall, material, writing.retrieved, besides=memories)
     length = min(writing.words, _QUIET_WORDS) if is_quiet else writing.words
@@ -104,7 +113,7 @@ def assemble(
     # The rest is for tool results, or for the faults of a first draft.
     room = min(int(context * (0.75 if uses_tools else 0.9)), context - int(ROOM_FOR_FAULTS * share))
     length = min(length, room // 5)  # at two tokens a word
-    state = _state(recipe, story, material, context)
+    state = _state(recipe, story, material, context, views)
     notes = _notes(recipe, story.until(material.moment), past)
     examples = _examples(recipe, is_bare) if treatment.shown_examples else []
     counts = headcounts(story, recipe.settings, material.frames, subjects)
@@ -117,6 +126,8 @@ def assemble(
         "tools": uses_tools,
         "words": length,
         "quiet": is_quiet,
+        "views": list(views.values()),
+        "roll_calls": counted,
     }
 
     def names(scene: Scene) -> list[str]:
@@ -132,14 +143,14 @@ def assemble(
         told = _with_persona_cut(recipe, cut["persona"])
         asked = told.render(
             _TEMPLATES.get(material.trigger, "write.j2"),
-            context=clip(material.context.payload.text, cut["context"]),
+            context="\n".join([clip(material.context.payload.text, cut["context"]), *as_context]),
             state=state(cut["state"]),
             notes=[text for _, text in notes_in(notes, cut)],
             memories=[memory_line(memory, diary.zone) for memory in remembered(cut)],
             variety=variety if cut["directions"] else Draw([], "", "", "", ""),
             habits=habits if cut["directions"] and not is_bare else Habits([], [], []),
-            briefing=briefing.saying(names),
-            outline=outline and outline.showing(briefing.saying(names), recipe.clock),
+            briefing=briefing.saying(names).placed(views),
+            outline=outline and outline.showing(briefing.saying(names), recipe.clock, views),
             **variables,
         )
         return Request(
@@ -184,10 +195,13 @@ def assemble(
     frames = material.frames if is_whole else _frames_as_told(material.frames, briefing)
     pictured = {scene.frame.id for scene in briefing.scenes}
     frames = [adding(each, names_seen(counts[each.id])) if each.id in pictured else each for each in frames]
+    frames = [
+        replace(each, description=captioned(each.description, views.get(each.camera))) for each in frames
+    ]
     persona = " ".join(filter(None, _self_knowledge(_with_persona_cut(recipe, cut["persona"]))))
     photos = [entry.photo for entry in week if entry.photo] or [scene.frame for scene in briefing.scenes]
     by_looks = [] if treatment.told_who_is_seen else list(counts.values())
-    told_of = [scene.description for scene in briefing.saying(names).scenes]
+    told_of = [*counted, *(scene.description for scene in briefing.saying(names).scenes)]
     told_of += [each.who for each in matter.account.happenings] if matter.account else []
     return Prompt(
         request=request_for(cut, briefing),
@@ -203,8 +217,9 @@ def assemble(
         ),
         room=room,
         account=matter.account,
-        outline=outline and outline.showing(briefing.saying(names), recipe.clock),
+        outline=outline and outline.showing(briefing.saying(names), recipe.clock, views),
         unseen=unseen_names(subjects, by_looks, told_of) if material.frames else (),
+        roll_calls=roll_calls,
     )
 
 
@@ -267,11 +282,13 @@ def _examples(recipe: Recipe, is_outlined: bool) -> list[Message]:
     ]
 
 
-def _state(recipe: Recipe, story: Story, material: Material, context: int) -> Callable[[int], str]:
+def _state(
+    recipe: Recipe, story: Story, material: Material, context: int, views: Views
+) -> Callable[[int], str]:
     """A keeper's state for each of its steps. At the last it has a third of the model's context."""
     if not recipe.settings.keeper.enabled:
         return lambda _: ""
-    state = state_of(story, recipe.settings.place.zone, material.moment)
+    state = state_of(story, recipe.settings.place.zone, material.moment, views)
     wording = StateWording(recipe, state, material.descriptions)
     return cache(lambda steps: wording.within(context / 3 * steps / STATE_STEPS).text if steps else "")
 

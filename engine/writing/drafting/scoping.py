@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from engine.base.sentences import split_sentences
 from engine.diary.recipe import Recipe
+from engine.memory.views import ONE_VIEW, Views
 from engine.models.interface import Abilities
 from engine.writing.briefing.account import Account, account_of
 from engine.writing.briefing.material import Material, with_context
@@ -23,9 +24,14 @@ class Matter:
 
 
 def matter_for(
-    recipe: Recipe, story: Story, material: Material, subjects: list[Subject], abilities: Abilities
+    recipe: Recipe,
+    story: Story,
+    material: Material,
+    subjects: list[Subject],
+    abilities: Abilities,
+    views: Views = ONE_VIEW,
 ) -> Matter:
-    account = account_of(story, recipe.settings, material, subjects)
+    account = account_of(story, recipe.settings, material, subjects, views)
     if not account or "outline" not in recipe.templates["write.j2"]:
         return Matter(material, account)
     if is_bare := abilities.treatment.few_facts:

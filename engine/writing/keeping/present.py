@@ -2,6 +2,7 @@ from datetime import datetime
 
 from engine.diary import Diary
 from engine.diary.recipe import recipe_of
+from engine.diary.views import views_in
 from engine.writing.keeping.dating import best_known_time, story_present
 from engine.writing.keeping.state import State, state_of
 from engine.writing.keeping.terms import record_terms
@@ -19,7 +20,7 @@ def state_as_of(diary: Diary, branch: str | None, at: datetime | None) -> tuple[
         record_terms(diary)
     whole = Story(diary.log, branch)
     if at:
-        return whole.until(at), state_of(whole, diary.zone, at)
+        return whole.until(at), state_of(whole, diary.zone, at, views_in(diary))
     owners = [row["story_time"] for table in (OWNERS_ACTS, PROFILES) for row in whole.rows(table)]
     latest = max([story_present(whole), *map(datetime.fromisoformat, owners)])
-    return whole, state_of(whole, diary.zone, latest if latest > BEGINNING else now)
+    return whole, state_of(whole, diary.zone, latest if latest > BEGINNING else now, views_in(diary))

@@ -14,6 +14,7 @@ from engine.diary.calls.fitting import entry_that_fits, most_that_fits
 from engine.diary.calls.questions import Question
 from engine.diary.calls.recording import Caller
 from engine.diary.recipe import Recipe
+from engine.diary.views import views_in
 from engine.models.interface import Message, Request
 from engine.models.schemas import list_of, object_of, one_of, text_up_to
 from engine.writing.keeping.mentions import plain_word
@@ -77,7 +78,7 @@ def review_question(caller: Caller, recipe: Recipe, entry: Entry, *, joined: boo
     asking = " ".join(filter(_ASKING.search, split_sentences(entry.text)))
     is_screened = caller.model.abilities.treatment.screened_proposals and is_in_english(recipe)
     wanted = set(map(plain_word, words(asking))) if is_screened else None
-    state = state_of(turn.story, caller.diary.zone, entry.time)
+    state = state_of(turn.story, caller.diary.zone, entry.time, views_in(caller.diary))
     if is_screened and not (is_edited or asking or _may_change(state, f"{entry.title} {entry.text}")):
         return nothing_to_ask
     wording = StateWording(recipe, state, entry.text, MOST_NOTES if is_edited else _NOTES_SHOWN)

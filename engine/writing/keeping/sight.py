@@ -14,6 +14,7 @@ from engine.diary.calls.fitting import Amounts, share_out
 from engine.diary.calls.questions import Answered, Question
 from engine.diary.calls.recording import Caller
 from engine.diary.recipe import Recipe
+from engine.diary.views import views_in
 from engine.models.interface import Message, Request
 from engine.models.schemas import list_of, object_of, one_of, text_up_to
 from engine.writing.briefing.scenes import Briefing, Scene, adding, brief_for, fits_beside_briefing
@@ -88,8 +89,10 @@ def sight_question(
     by_rule = treatment.sightings_by_rule and is_in_english(recipe)
     asks_who, room = by_looks and not by_rule, caller.model.abilities.context_tokens
 
+    views = views_in(caller.diary)
+
     def request_for(shown: list[Subject], briefing: Briefing) -> Request:
-        named = briefing.saying(lambda scene: names_seen(counts[scene.frame.id]))
+        named = briefing.saying(lambda scene: names_seen(counts[scene.frame.id])).placed(views)
         prompt = recipe.render("sight.j2", subjects=shown, briefing=named, by_looks=asks_who, joined=joined)
         most = min(len(briefing.scenes) * len(shown), _MOST_SIGHTINGS, room // 120) * asks_who
         schema = _schema(shown, len(briefing.scenes), most)

@@ -1,15 +1,17 @@
 """All that a keeper knows at one moment."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from engine.memory.seen import seen_in
+from engine.memory.views import ONE_VIEW, Views
 from events.journal import STANDING
 from events.ledger import Ledger, ledger
 from events.projections.entries import ENTRIES
 from events.projections.keeping import ITEMS
 from events.roster import ENTRY_STANDS, Subject, roster
+from events.sightings import sighting_at
 from events.story import Story
 from events.times import Interval
 
@@ -38,14 +40,22 @@ class State:
     items: list[Item]
     observations: list[Observation]
     ledger: Ledger | None
+    last_views: dict[int, str] = field(default_factory=dict)  # by subject, if there are several cameras
 
     def of_kind(self, kind: str) -> list[Item]:
         return [item for item in self.items if item.kind == kind]
 
 
-def state_of(story: Story, zone: ZoneInfo, at: datetime) -> State:
+def state_of(story: Story, zone: ZoneInfo, at: datetime, views: Views = ONE_VIEW) -> State:
     story = story.until(at)
-    return State(at, roster(story), open_items(story), _observations(story, zone), ledger(story, zone, at))
+    subjects = roster(story)
+    last_views = {
+        each.id: views[seen.camera]
+        for each in subjects
+        if views and each.last_seen and (seen := sighting_at(story, each.id, each.last_seen))
+    }
+    observations = _observations(story, zone, views)
+    return State(at, subjects, open_items(story), observations, ledger(story, zone, at), last_views)
 
 
 def open_items(story: Story) -> list[Item]:
@@ -55,7 +65,7 @@ def open_items(story: Story) -> list[Item]:
     ]
 
 
-def _observations(story: Story, zone: ZoneInfo) -> list[Observation]:
+def _observations(story: Story, zone: ZoneInfo, views: Views) -> list[Observation]:
     """From visits and descriptions, so that nothing the keeper merely wrote becomes something it saw."""
     rows = story.rows(
         ENTRIES, f"model IS NOT NULL AND {STANDING}", order="story_time DESC", limit=RECENT_OBSERVATIONS
@@ -63,5 +73,5 @@ def _observations(story: Story, zone: ZoneInfo) -> list[Observation]:
     return [
         Observation(row["id"], datetime.fromisoformat(row["story_time"]), seen)
         for row in reversed(rows)
-        if (seen := seen_in(story, row["id"], Interval.of_row(row), zone))
+        if (seen := seen_in(story, row["id"], Interval.of_row(row), zone, views))
     ]

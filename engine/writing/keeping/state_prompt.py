@@ -93,6 +93,7 @@ class StateWording:
             requests=[replace(request, answer=clip(request.answer or "", length)) for request in newest],
             money=lambda amount: show(amount, ledger.currency if ledger else "USD"),
             ago=self._ago,
+            last_views=self._state.last_views,
         )
         return ShownState(text, subjects, items)
 

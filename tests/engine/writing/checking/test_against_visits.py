@@ -124,3 +124,10 @@ def test_a_descriptions_own_count_and_the_time_between_two_pictures_may_be_told(
     evidence = replace(evidence, sources=(*evidence.sources, Source("frame", 3, "Straw.", (at("09:17"),))))
     assert faults_in("I saw only one hen plainly.", evidence) == []
     assert faults_in("She was sleek twelve minutes later.", evidence) == []
+
+
+def test_only_a_clip_shows_an_arrival_whatever_words_the_notes_have():
+    hen, fox = replace(came("09:05", 60, "hen"), is_of_stills=True), came("09:20", 10, "fox")
+    evidence = evidence_of(hen, fox, described="I saw a hen, sometimes two, and a fox.", has_few_facts=True)
+    assert faults_in("A hen arrived.", evidence) == ['the notes do not say "arrived"']
+    assert faults_in("A fox arrived.", evidence) == []
