@@ -24,7 +24,7 @@ from events.payloads.home_assistant import DEVICE_KEY, DeviceAnnounced
 from events.payloads.owner import EntryWithdrawn, FrameWithdrawn, NoteLeft
 
 TICK_SECONDS = 1.0
-_HEALTH_SECONDS = 300.0
+_HEALTH_SECONDS = {"OFF": 300.0, "ON": 60.0}  # it walks the recordings, but a cure should show soon
 _OUTAGE_SECONDS = 60.0  # a broker that restarts is back sooner
 _RETRY_SECONDS = 30.0
 _REST = 20  # times as long as reading the log took, so that a busy one costs a twentieth of a core
@@ -102,26 +102,23 @@ class _Bridge:
                 connection.require()
             patient_until = 0.0
             while not stopping.wait(TICK_SECONDS):
+                for _ in range(len(self._inbox)):
+                    with self._failures.caught():
+                        self._take(*self._inbox.popleft())
                 if trouble := connection.trouble:
                     self._readings.forget()
                     if time.monotonic() >= patient_until:
                         self._failures.record(trouble)
                 else:
                     patient_until = time.monotonic() + _OUTAGE_SECONDS
-                    self._serve()
+                    with self._failures.caught():
+                        self._show()
                 with self._failures.caught():
                     self._readings.record()
             self._leave()
 
     def _receive(self, message: MQTTMessage) -> None:
-        self._inbox.append((message.topic, message.payload[: MOST_BYTES + 1], bool(message.retain)))
-
-    def _serve(self) -> None:
-        for _ in range(len(self._inbox)):
-            with self._failures.caught():
-                self._take(*self._inbox.popleft())
-        with self._failures.caught():
-            self._show()
+        self._inbox.append((message.topic, bytes(message.payload[: MOST_BYTES + 1]), bool(message.retain)))
 
     def _take(self, topic: str, payload: bytes, is_retained: bool) -> None:
         device, text = self._device, payload.decode(errors="replace")
@@ -155,7 +152,8 @@ class _Bridge:
             if not diary.log.find(DEVICE_KEY):
                 diary.log.append(NewEvent(DeviceAnnounced(device=device.id), diary.now(), DEVICE_KEY))
         if self._health is None or began >= self._health_due:  # this also turns the day over
-            self._health, self._health_due, self._shown = health_of(diary), began + _HEALTH_SECONDS, None
+            self._health, self._shown = health_of(diary), None
+            self._health_due = began + _HEALTH_SECONDS[str(self._health.state)]
         state = (diary.log.head(), diary.masks())
         if state == self._shown:
             return

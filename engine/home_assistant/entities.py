@@ -24,6 +24,7 @@ NOTE = Entity("text", "note", "Note to the writer", {"icon": "mdi:note-text"})
 _LONGEST_TEXT = 2500  # of any script, this fits the 16 KB of attributes that Home Assistant records
 _RECENT = timedelta(days=1)
 _LAST_FRAMES = 20  # the newest may still wait for the detector
+_IS_SEEN = "EXISTS (SELECT 1 FROM glimpses_rows g WHERE g.id = f.id)"  # and not in withdrawn hours
 
 
 def entities_of(diary: Diary) -> list[Entity]:
@@ -66,7 +67,8 @@ def _entry(diary: Diary, story: Story) -> Iterator[Entity]:
 def _subjects(story: Story) -> Iterator[Entity]:
     for subject in roster(story):
         if not subject.gone:
-            seen, options = subject.last_seen and subject.last_seen.isoformat(), {"device_class": "timestamp"}
+            seen = subject.last_seen.isoformat() if subject.last_seen else None
+            options = {"device_class": "timestamp"}
             yield Entity("sensor", f"subject_{subject.id}", f"{subject.label} last seen", options, seen)
 
 
@@ -80,15 +82,15 @@ def _counts(diary: Diary) -> Iterator[Entity]:
     for camera in cameras:
         key, name = _key(camera), f"{camera} " * (len(cameras) > 1)
         visits = Counter(kind for where, kind in today if where == camera)
-        options = {"icon": "mdi:paw", "state_class": "total_increasing"}
+        options = {"icon": "mdi:paw", "state_class": "measurement"}
         title = f"{name}visits today".capitalize()
         yield Entity("sensor", f"visits_{key}", title, options, visits.total(), {"kinds": visits})
 
         recent = Frames(log).of(camera).since(now - _RECENT).up_to(now)
-        frames = recent.rows("id, time", newest_first=True, limit=_LAST_FRAMES)
-        found, count, details = detections_in(log, [frame["id"] for frame in frames]), None, {}
-        if last := next((frame for frame in frames if frame["id"] in found), None):
-            kinds = Counter(each.kind for each in found[last["id"]])
+        frames = recent.rows(f"id, time, {_IS_SEEN} AS is_seen", newest_first=True, limit=_LAST_FRAMES)
+        count, details = None, {}
+        if last := next((frame for frame in frames if frame["is_seen"]), None):
+            kinds = Counter(each.kind for each in detections_in(log, [last["id"]])[last["id"]])
             count, details = kinds.total(), {"kinds": kinds, "time": last["time"]}
         options = {"icon": "mdi:counter", "state_class": "measurement"}
         yield Entity("sensor", f"count_{key}", f"{name}last count".capitalize(), options, count, details)

@@ -12,6 +12,8 @@ from PIL import Image
 from engine.home_assistant import bridge
 from engine.mqtt.device import Device
 from events.errors import WatchbookError
+from events.event import NewEvent
+from events.payloads.roll_calls import RollCalled
 from tests.support.seeing import found
 from tests.support.streams import wait_for
 from tests.support.visiting import NOON, add_still
@@ -134,6 +136,30 @@ def test_subjects_counts_spend_and_health(linked, home, broker):
     with serving(linked, home):
         assert [name for name in home.entities if "seen" in name] == ["Pearl last seen"]
         assert sum("/subject_" in topic for topic in broker.retained()) == 3
+
+
+def test_a_roll_call_and_a_count_fall_with_their_frame(linked, home, monkeypatch):
+    linked.configure(roll_calls={"bed time": {"at": "21:00", "kind": "hen", "expect": 4}})
+    with serving(linked, home, clock=lambda: NOON) as diary:
+        assert home.state("Roll call bed time") == b"None"
+        frame = add_still(diary.log, 0, found("chicken"))
+        call = RollCalled(
+            name="bed time", outcome="short", message="1 of 4", count=1, expected=4, frame=frame
+        )
+        diary.log.append(NewEvent(call, NOON))
+        wait_for(lambda: home.state("Roll call bed time") == b"short")
+        assert home.attributes("Roll call bed time")["message"] == "1 of 4"
+        assert home.state("Last count") == b"1"
+        linked.run("withdraw", "frame", frame)
+        wait_for(lambda: home.state("Roll call bed time") == b"None")
+        assert home.attributes("Roll call bed time") == {}
+        assert home.state("Last count") in (None, b"None")
+
+        reads = []
+        monkeypatch.setattr(bridge, "entities_of", reads.append)
+        home.command("Write an entry now", "PRESS")
+        wait_for((linked.folder / ".request").exists)
+    assert reads == []  # the log had not moved
 
 
 def test_commands_act_once_though_retained_or_repeated(linked, home):
