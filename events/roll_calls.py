@@ -1,5 +1,6 @@
 """The roll calls that stand. One falls with its hours, its frame, or a frame that it tells of."""
 
+import json
 from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
@@ -8,6 +9,7 @@ from events.frames import stands
 from events.log import Log
 from events.payloads.roll_calls import RollOutcome
 from events.times import BEGINNING, END
+from events.withdrawals import in_withdrawn_hours
 
 _STANDS = f"""c.message IS NOT NULL AND {stands("c.frame")}
     AND NOT EXISTS (SELECT 1 FROM json_each(c.cited) j WHERE NOT {stands("j.value")})
@@ -41,9 +43,12 @@ def latest_roll_calls(log: Log) -> list[RollCall]:
 
 def _standing(log: Log, condition: str, *parameters: Any) -> list[RollCall]:
     rows = log.query(f"SELECT * FROM roll_calls c WHERE {condition} AND {_STANDS}", *parameters)
+    frames = {row["id"]: {row["frame"], *json.loads(row["cited"])} - {None} for row in rows}
+    barred = in_withdrawn_hours(log, set().union(*frames.values()))
     calls = (
         {field.name: row[field.name] for field in fields(RollCall)}
         | {"time": datetime.fromisoformat(row["time"]), "is_news": bool(row["is_news"])}
         for row in rows
+        if not frames[row["id"]] & barred
     )
     return sorted((RollCall(**call) for call in calls), key=lambda call: (call.time, call.id))

@@ -26,6 +26,7 @@ from events.event import NewEvent
 from events.frames import Frames
 from events.masks import masked
 from events.payloads.roll_calls import RollCalled
+from events.roll_calls import latest_roll_calls
 
 _FEWEST, _MOST = 3, 5  # pictures. A paid detector gets the fewest.
 _MOST_TAKEN = 12  # a slow camera sends each picture more than once
@@ -140,11 +141,10 @@ class _Call:
         return None
 
     def _last(self) -> RollCalled | None:
-        """Unless its frame has been withdrawn."""
-        if not self.round.counts:
-            return None
-        last = self.diary.log.get(self.round.counts[-1]["id"], RollCalled).payload
-        return last if last.frame is None or Frames(self.diary.log).row(last.frame, "id") else None
+        """This round's latest count, unless it has been withdrawn."""
+        log, ids = self.diary.log, [row["id"] for row in self.round.counts[-1:]]
+        standing = (call.id for call in latest_roll_calls(log) if call.id in ids)
+        return next((log.get(id, RollCalled).payload for id in standing), None)
 
     def _repeat_if_unchanged(self, roll: Roll) -> bool:
         """A short count of a view that has not changed is not paid for twice."""

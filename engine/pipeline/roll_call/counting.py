@@ -14,7 +14,7 @@ from events.visits_vote import area, shared_area
 from events.visits_words import counted
 
 # Scores, by who found it. benchmarks/roll_call.py measures them.
-_CLEAR = {"owner": 0.0, "taught": 0.5, "detector": 0.7, "vision": 0.8}
+_CLEAR = {"owner": 0.0, "taught": 0.6, "detector": 0.7, "vision": 0.8}
 _ONE_THING = 0.6  # of the smaller of two boxes: with more inside the other, they may be of one animal
 _AGREEING = 0.75  # of the pictures
 _LIKELY, _POSSIBLE = 0.75, 0.15  # odds of who it is

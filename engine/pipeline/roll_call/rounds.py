@@ -10,7 +10,7 @@ from events.log import Row
 
 _SOONEST, _LATEST = timedelta(minutes=5), timedelta(hours=2)  # between counts
 _BY_DAY = timedelta(hours=4)  # how long a morning's roll call lasts; an evening's lasts until dawn
-_SHORTEST = timedelta(hours=1)  # where dawn follows hard on dusk
+_SHORTEST, _LONGEST = timedelta(hours=1), timedelta(hours=18)  # for white nights, and polar ones
 _CLOCK_SLIP = timedelta(hours=1)
 _DAY = timedelta(days=1)
 
@@ -47,8 +47,8 @@ def latest_round(diary: Diary, name: str, now: datetime) -> Round:
         dawns = (
             nearest_moment_on(day, SunTime("dawn") if place.position else time(6), place) for day in days
         )
-        morning = next((dawn for dawn in dawns if dawn >= due), ends)
-        ends = max(morning, due + _SHORTEST)
+        morning = next((dawn for dawn in dawns if dawn >= due - _BY_DAY), ends)
+        ends = min(max(morning, due + _SHORTEST), due + _LONGEST)
     # A count that is dated later was taken by a wrong clock.
     sql = "SELECT * FROM roll_calls WHERE name = ? AND due = ? AND +time <= ? ORDER BY id"
     return Round(due, ends, diary.log.query(sql, name, due, now + _CLOCK_SLIP))
