@@ -52,7 +52,7 @@ def watch(folder, clock, days, samples):
     def now():
         return START + timedelta(seconds=clock.value)
 
-    def grab():  # the camera's own reader is a process a picture, which would take most of the time
+    def grab(camera):  # the camera's own reader is a process a picture, which would take most of the time
         try:
             with urlopen(diary.settings.camera.source) as answer:
                 return Shot(answer.read(), now())

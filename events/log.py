@@ -14,6 +14,7 @@ from sqlite_utils import Database
 
 import events.projections  # noqa: F401  Registers every event type and projection.
 from events import database, schema
+from events.deadlines import still_working
 from events.errors import DamagedDiary, DiskFault
 from events.event import Event, NewEvent
 from events.locking import exclusively
@@ -200,6 +201,7 @@ class Log:
             raise ValueError(
                 f"{new.payload.type} {'needs a' if new.payload.on_branch else 'takes no'} branch"
             )
+        still_working()
         execute = self.db.conn.execute
         with self.transaction():
             if new.key is not None and (earlier := self.find(new.key)):

@@ -62,7 +62,7 @@ def cycle(folder: Path, *, quiet: bool = False) -> None:
     with Diary.open(folder, clock=lambda: now) as diary:
         diary.report = Silent()
         trigger = "timer" if quiet else "request"
-        outcome = outcome_of(diary.log, run_cycle(diary, [], lambda: Shot(jpeg, now), trigger))
+        outcome = outcome_of(diary.log, run_cycle(diary, [], lambda: {"main": Shot(jpeg, now)}, trigger))
     if outcome.failures or not (quiet or outcome.entries):
         sys.exit(f"The cycle did not go as planned: {outcome}")
 

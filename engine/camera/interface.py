@@ -27,6 +27,22 @@ class Shot:
 
 
 @dataclass(frozen=True)
+class Glance(Shot):
+    """One of the pictures that a watched camera gives every second or two. A blank one has no JPEG."""
+
+    is_recorded: bool = False
+
+
+class Onlooker(Protocol):
+    """Is shown footage as it arrives, from a feed's own thread, which it must not hold up."""
+
+    def glance(self, glance: Glance) -> None: ...
+
+    def file(self, path: Path) -> None:
+        """One that has just been finished in a camera's folder."""
+
+
+@dataclass(frozen=True)
 class Gap:
     start: datetime
     end: datetime | None  # None while it lasts.
@@ -61,5 +77,7 @@ class Camera(Protocol):
     def grab(self) -> Shot:
         """A fresh picture, or CameraError, within the timeout."""
 
-    def feed(self, folder: Path, is_wanted: Callable[[], bool]) -> Feed | None:
-        """None if this kind cannot record. `is_wanted` is called from the feed's thread."""
+    def feed(
+        self, folder: Path, is_wanted: Callable[[], bool], onlooker: Onlooker | None = None
+    ) -> Feed | None:
+        """None if there is nothing to record or show. `is_wanted`, of recording, is called from the feed's thread."""

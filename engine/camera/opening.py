@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.camera.interface import Camera, CameraError, Clock, Feed, Shot
+from engine.camera.interface import Camera, CameraError, Clock, Feed, Onlooker, Shot
 from engine.camera.kinds import FOLDER, WEB, CameraKind
 from engine.camera.process import ReaderJob, offset_of, run_job, shot_of
 from engine.camera.source import parse_source, secrets_of
@@ -20,7 +20,12 @@ _LOOKS_LIKE_A_SNAPSHOT = re.compile(r"\.(jpe?g|png|webp)(\?|$)|snap", re.IGNOREC
 
 
 def open_camera(
-    settings: "CameraSettings", env: Mapping[str, str], clock: Clock, base: Path, aspect: str = AUTO
+    settings: "CameraSettings",
+    env: Mapping[str, str],
+    clock: Clock,
+    base: Path,
+    aspect: str = AUTO,
+    part: str = "",
 ) -> Camera:
     """Touches neither the camera nor the network."""
     source = parse_source(settings.source, env, base)
@@ -38,6 +43,7 @@ def open_camera(
         clip_seconds=settings.clip_seconds,
         cookies=cookies,
         aspect=aspect,
+        part=part,
     )
     return _Camera(source.kind, job, clock)
 
@@ -50,11 +56,13 @@ class _Camera:
     def grab(self) -> Shot:
         return self._grab_within(self._job.timeout)
 
-    def feed(self, folder: Path, is_wanted: Callable[[], bool]) -> Feed | None:
+    def feed(
+        self, folder: Path, is_wanted: Callable[[], bool], onlooker: Onlooker | None = None
+    ) -> Feed | None:
         if self._family is FOLDER:
             from engine.camera.watching import WatchedFolder
 
-            return WatchedFolder(Path(self._job.address), self._job.timeout, self._clock, self.grab)
+            return WatchedFolder(self._job, self._clock, self.grab, onlooker)
         if self.kind == WEB.name:
             with suppress(CameraError):
                 self.kind = run_job(replace(self._job, task="identify"), self._job.timeout)["source"]
@@ -63,11 +71,13 @@ class _Camera:
             self._job.address.rpartition("@")[2]
         )
         if is_guess or self.kind == "snapshot" or not self._family.records:
-            return None
+            if not onlooker:
+                return None
+            is_wanted = bool
         from engine.camera.recording import Recorder
 
-        job = replace(self._job, task="record", folder=str(folder.absolute()))
-        return Recorder(job, self._clock, is_wanted, self._grab_within, self._family.shuns_retries)
+        job = replace(self._job, task="record", folder=str(folder.absolute()), glances=bool(onlooker))
+        return Recorder(job, self._clock, is_wanted, self._grab_within, self._family.shuns_retries, onlooker)
 
     def _grab_within(self, seconds: float) -> Shot:
         answer = run_job(replace(self._job, clock_offset=offset_of(self._clock())), seconds)

@@ -39,7 +39,9 @@ class ReaderJob:
     height: int
     clip_seconds: float
     cookies: str | None
-    folder: str = ""
+    folder: str = ""  # With none, "record" only glances.
+    glances: bool = False
+    part: str = ""  # Which of the cameras in a recorder's folder.
     clock_offset: float = 0.0  # The engine's clock less the system's.
     aspect: str = AUTO
 

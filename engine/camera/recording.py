@@ -1,17 +1,18 @@
-"""Keeps a reader recording while that is wanted, through outages, a full disk and kills."""
+"""Keeps a reader recording, or glancing for an onlooker, through outages, a full disk and kills."""
 
 import shutil
 import threading
 import time
+from base64 import b64decode
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from engine.camera.clip_files import finished_clips, recover
-from engine.camera.interface import CameraError, Clock, Gap, Shot
+from engine.camera.interface import CameraError, Clock, Gap, Glance, Onlooker, Shot
 from engine.camera.outages import Outages
 from engine.camera.process import Reader, ReaderJob, ReaderMessage, checked, offset_of, shot_of, silence
 from events.deadlines import under_its_own_deadline
@@ -69,9 +70,10 @@ class Recorder:
         is_wanted: Callable[[], bool],
         grab_within: Callable[[float], Shot],
         shuns_retries: bool,
+        onlooker: Onlooker | None = None,
     ) -> None:
         self._job, self._clock, self._is_wanted, self._grab_within = job, clock, is_wanted, grab_within
-        self._shuns_retries = shuns_retries
+        self._shuns_retries, self._onlooker = shuns_retries, onlooker
         self._folder = Path(job.folder)
         self._outages = Outages()
         self._handed: set[str] = set()
@@ -129,12 +131,12 @@ class Recorder:
             began = time.monotonic()
             try:
                 self._covered_until = self._clock()
-                if not self._is_wanted():
+                if not ((keeps := self._is_wanted()) or self._onlooker):
                     self._outages.end(self._clock())
                     delay, retry_at = FIRST_RETRY, 0.0
                 elif began >= retry_at and self._device.acquire(blocking=False):
                     try:
-                        self._record()
+                        self._record(keeps)
                     finally:
                         self._device.release()
             except Exception as error:  # Nobody is there to catch it, and recording must go on.
@@ -148,34 +150,37 @@ class Recorder:
             self._stopping.wait(POLL)
         self._outages.end(self._clock())
 
-    def _record(self) -> None:
-        with self._own_folder():
-            self._check_space()
+    def _record(self, keeps: bool) -> None:
+        with self._own_folder() if keeps else nullcontext():
+            self._check_space(keeps)
             offset = offset_of(self._clock())
-            reader = Reader(replace(self._job, clock_offset=offset))
+            reader = Reader(replace(self._job, clock_offset=offset, folder=self._job.folder * keeps))
             self._connection = connection = _Connection(reader)
             try:
-                self._follow(reader, connection, offset)
+                self._follow(reader, connection, offset, keeps)
             finally:
                 reader.close(_GRACE)
-                recover(self._folder)
+                if keeps:
+                    recover(self._folder)
                 self._connection = None
                 connection.end()
 
-    def _follow(self, reader: Reader, connection: _Connection, offset: float) -> None:
+    def _follow(self, reader: Reader, connection: _Connection, offset: float, keeps: bool) -> None:
         heard = time.monotonic()
-        while not self._stopping.is_set() and self._is_wanted():
+        while not self._stopping.is_set() and self._is_wanted() == keeps:
             message = reader.receive(POLL) or {}
             now = self._clock()
             if "order" in message:
                 connection.answer(message)
+            elif "glance" in message and self._onlooker:
+                self._onlooker.glance(Glance(b64decode(message["glance"]), now, message["is_recorded"]))
             elif checked(message).get("source") == "snapshot":  # It was down when `feed` asked.
                 self._is_snapshot = True
                 return
             elif "recording" in message:
                 heard, self._covered_until = time.monotonic(), now
                 self._outages.end(now)
-                self._check_space()
+                self._check_space(keeps)
                 if abs(offset_of(now) - offset) > 1:
                     offset = offset_of(now)
                     reader.send({"clock_offset": offset})
@@ -194,8 +199,8 @@ class Recorder:
             recover(self._folder)
             yield
 
-    def _check_space(self) -> None:
-        if shutil.disk_usage(self._folder).free < MIN_FREE_BYTES:
+    def _check_space(self, keeps: bool) -> None:
+        if keeps and shutil.disk_usage(self._folder).free < MIN_FREE_BYTES:
             raise CameraError(
                 "The disk is full, so recording has paused. Free some space, or lower `quota_gb` under [camera]."
             )

@@ -10,14 +10,16 @@ from pathlib import Path
 import watchfiles
 
 from engine.camera.completeness import looks_finished
-from engine.camera.interface import CameraError, Clock, Gap, Shot
+from engine.camera.interface import CameraError, Clock, Gap, Onlooker, Shot
 from engine.camera.listing import footage_in
 from engine.camera.outages import Outages
+from engine.camera.process import ReaderJob
 
 SETTLE = 2.0  # Seconds without a change, for a file that looks finished.
 SETTLE_IF_UNSURE = 60.0  # A recorder may buffer for many seconds between writes.
 RESCAN = 60.0  # A network drive reports no changes.
 _TICK = 0.25
+_NEWS_FOR = 15 * 60.0  # Seconds. An older file is a backlog, which nobody is waiting to hear of.
 _REST = 20  # However large the folder, listing it takes at most one part in this of the time.
 
 
@@ -26,13 +28,17 @@ class WatchedFolder:
 
     ours = False
 
-    def __init__(self, folder: Path, timeout: float, clock: Clock, grab: Callable[[], Shot]) -> None:
-        self._folder, self._timeout, self._clock, self._grab = folder, timeout, clock, grab
+    def __init__(
+        self, job: ReaderJob, clock: Clock, grab: Callable[[], Shot], onlooker: Onlooker | None
+    ) -> None:
+        self._folder, self._part, self._timeout = Path(job.address), job.part, job.timeout
+        self._clock, self._grab, self._onlooker = clock, grab, onlooker
         self._outages = Outages()
         self._seen: set[int] = set()  # Hashes of versions, since a recorder keeps many thousands of files.
         self._waiting: dict[Path, tuple[int, float]] = {}  # Each file's version, and since when.
         self._changed = threading.Condition()
         self._ready: dict[Path, None] = {}
+        self._shown: dict[Path, None] = {}  # The onlooker scans these, so they are handed over only at a cut.
         self._cut_at = self._listed_at = self._settled_to = -1.0
         self._stopping = threading.Event()
         self._thread: threading.Thread | None = None
@@ -56,6 +62,7 @@ class WatchedFolder:
             self._cut_at = asked = time.monotonic()
             if self._thread:
                 self._changed.wait_for(lambda: self._settled_to >= asked, self._timeout)
+            self._ready, self._shown = self._ready | self._shown, {}
 
     def take(self) -> list[Path]:
         if not self._has_taken:
@@ -121,7 +128,7 @@ class WatchedFolder:
     def _list(self) -> None:
         present = set()
         try:
-            for path, status in footage_in(self._folder):
+            for path, status in footage_in(self._folder, self._part):
                 present.add(version := _version(path, status))
                 if version not in self._seen and path not in self._waiting:
                     # Unlike the modification time, a copy cannot carry this one over.
@@ -155,8 +162,11 @@ class WatchedFolder:
             del self._waiting[path]
             self._seen.add(version)
             if status.st_size:
+                is_news = time.time() - status.st_mtime < _NEWS_FOR
                 with self._changed:
-                    self._ready[path] = None
+                    (self._shown if self._onlooker and is_news else self._ready)[path] = None
+                if self._onlooker and is_news:
+                    self._onlooker.file(path)
         return is_soon
 
 

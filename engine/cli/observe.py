@@ -5,19 +5,24 @@ from pathlib import Path
 import click
 from PIL import Image
 
+from engine.camera import CameraError
 from engine.cli.entries import entry_text
 from engine.cli.failures import explain_failure
 from engine.cli.options import diary_option, json_option, print_json, print_text
 from engine.diary import Diary
 from engine.diary.records import entry_record
+from engine.models.settings import OFF
 from engine.pipeline.alerts.notifying import alert_unrecorded
+from engine.pipeline.alerts.sending import send_pressing
 from engine.pipeline.live.backlog import waiting_intervals
 from engine.pipeline.live.cycle import run_cycle
 from engine.pipeline.live.outcome import outcome_of
 from engine.pipeline.live.reloading import open_for_cycles, open_live
 from engine.pipeline.live.requests import Requests
+from engine.pipeline.live.rolls import call_due_rolls
 from engine.pipeline.live.watchdog import ending_if_hung
-from engine.pipeline.live.watching import Watch
+from engine.pipeline.live.watching import Watch, kinds_of_source
+from engine.vision.seeing.detectors import open_detector
 from events.database import disk_fault, is_disk_fault
 from events.errors import WatchbookError
 
@@ -34,12 +39,14 @@ def command(force: bool, reuse: bool, dry_run: bool, folder: Path, as_json: bool
     """Run one cycle now: capture, write and publish. If an engine is running, ask it to."""
     with open_live(folder, read_only=True) if dry_run else open_for_cycles(folder) as diary:
         watch = Watch(diary, records=False)
-        watch.camera()  # a mistake in [camera] is said at once, and is no cycle
+        kinds_of_source(diary)  # a mistake in the settings is said at once, and is no cycle
         if dry_run:
             _rehearse(diary, watch, as_json)
             return
         cycle = _observe(diary, watch, force=force, reuse=reuse)
         outcome = outcome_of(diary.log, cycle)
+        for warning in outcome.warnings:
+            diary.report.warn(warning)
     if as_json:
         print_json(
             vars(outcome) | {"entries": [entry_record(entry, diary.zone) for entry in outcome.entries]}
@@ -60,8 +67,9 @@ def _observe(diary: Diary, watch: Watch, *, force: bool, reuse: bool) -> int:
         head = diary.log.head()
         if not Requests(diary.folder).ask():
             with ending_if_hung(diary):
+                _call_rolls(diary, watch)
                 files = watch.arrivals(up_to_now=True)
-                return run_cycle(diary, files, watch.grab, "request" if force else "timer", reuse=reuse)
+                return run_cycle(diary, files, watch.pictures, "request" if force else "timer", reuse=reuse)
     except (WatchbookError, OSError, sqlite3.DatabaseError) as error:
         fault = disk_fault(diary.log.path, error) if is_disk_fault(error) else error
         alert_unrecorded(diary, diary.redact(explain_failure(fault)))
@@ -74,8 +82,23 @@ def _observe(diary: Diary, watch: Watch, *, force: bool, reuse: bool) -> int:
     return int(served["id"])
 
 
+def _call_rolls(diary: Diary, watch: Watch) -> None:
+    """Under cron, a roll call is taken by the first cycle after its time."""
+    if diary.settings.roll_calls:
+        has_detector = diary.settings.models.detector != OFF
+        call_due_rolls(
+            diary, watch.grab, lambda camera: open_detector(diary, camera) if has_detector else None
+        )
+        send_pressing(diary)
+
+
 def _rehearse(diary: Diary, watch: Watch, as_json: bool) -> None:
-    width, height = Image.open(io.BytesIO(watch.grab().jpeg)).size
+    sizes = {}
+    for camera, shot in watch.pictures().items():
+        if isinstance(shot, CameraError):
+            raise shot
+        sizes[camera] = Image.open(io.BytesIO(shot.jpeg)).size
+    width, height = next(iter(sizes.values()))
     models, backlog = diary.settings.models, len(waiting_intervals(diary.log))
     if as_json:
         print_json(
@@ -85,8 +108,11 @@ def _rehearse(diary: Diary, watch: Watch, as_json: bool) -> None:
                 "vision": models.vision,
                 "writer": models.writer,
                 "backlog": backlog,
+                "cameras": list(sizes),
             }
         )
     else:
-        click.echo(f"The camera gave a fresh {width}×{height} picture. Earlier intervals waiting: {backlog}.")
+        for camera, (width, height) in sizes.items():
+            click.echo(f"The {f'{camera} ' * (len(sizes) > 1)}camera gave a fresh {width}×{height} picture.")
+        click.echo(f"Earlier intervals waiting: {backlog}.")
         click.echo(f"{models.vision} would describe it, and {models.writer} would write.")

@@ -14,9 +14,14 @@ from engine.pipeline.live.engine import Engine
 from engine.pipeline.live.outcome import outcome_of
 from engine.pipeline.live.reloading import open_for_cycles, open_live
 from engine.pipeline.live.requests import sole_engine
+from engine.pipeline.live.sources import check_wishes
+from engine.pipeline.live.watching import kinds_of_source
 from engine.pipeline.live.worker import Worker
+from engine.watch.sentry import Sentry
+from events.cameras import SOLE_CAMERA
 from events.errors import DiskFault
 from events.times import END
+from events.visits_words import listed
 
 _STEP_SECONDS = 0.5
 _SECONDS_BETWEEN_OPENINGS = 60
@@ -34,15 +39,17 @@ def command(dry_run: bool, folder: Path) -> None:
             for slot in islice(slots_after(diary.now(), diary.settings), _SLOTS_SHOWN):
                 click.echo(slot.astimezone(diary.zone).isoformat(timespec="seconds"))
             return
-        worker = Worker(diary)
-        engine: Engine = Engine(diary, worker.perform, on_cycle=lambda cycle: _report(engine, cycle))
-        kind = engine.watch.camera().kind
+        worker, sentry = Worker(diary), Sentry(diary)
+        engine: Engine = Engine(diary, worker.perform, lambda cycle: _report(engine, cycle), sentry.onlooker)
+        kinds = kinds_of_source(diary)
+        check_wishes(diary)
         # Stopping anywhere is safe, as every step can be run again.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         if hasattr(signal, "SIGUSR1"):
             signal.signal(signal.SIGUSR1, lambda *_: engine.requests.signal())
         with sole_engine(diary.folder):
-            diary.report.note(f"Watching the {kind} source. {_next(diary)}")
+            diary.report.note(f"Watching {_sources(kinds)}. {_next(diary)}")
+            sentry.start(engine.watch.grab)
             try:
                 while True:
                     engine.step()
@@ -50,6 +57,7 @@ def command(dry_run: bool, folder: Path) -> None:
             except KeyboardInterrupt:
                 diary.report.note("Stopped. Nothing is lost: `watchbook run` carries on.")
             finally:
+                sentry.stop()
                 worker.stop()
                 engine.watch.stop()
 
@@ -69,12 +77,18 @@ def _open_when_writable(folder: Path) -> Diary:
 def _report(engine: Engine, cycle: int) -> None:
     diary, retries = engine.diary, engine.retries
     outcome = outcome_of(diary.log, cycle)
-    for failure in outcome.failures:
+    for failure in [*outcome.warnings, *outcome.failures]:
         diary.report.warn(failure)
     if retries.owed and retries.time < (next_due(diary) or END):
         clock = f"{retries.time.astimezone(diary.zone):%H:%M}"
         diary.report.note(f"Trying again at {clock}, or within a minute of an edit to diary.toml or .env.")
     diary.report.note(f"{'Nothing has changed. ' * outcome.quiet}{_next(diary)}")
+
+
+def _sources(kinds: dict[str, str]) -> str:
+    if list(kinds) == [SOLE_CAMERA]:
+        return f"the {kinds[SOLE_CAMERA]} source"
+    return listed([f"{name} ({kind})" for name, kind in kinds.items()])
 
 
 def _next(diary: Diary) -> str:

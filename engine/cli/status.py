@@ -27,7 +27,7 @@ def command(check: bool, folder: Path, as_json: bool) -> None:
     if as_json:
         print_json(_record(status, diary.zone))
     else:
-        print_text("\n".join(_lines(status, diary.zone, has_camera=bool(diary.settings.camera.source))))
+        print_text("\n".join(_lines(status, diary.zone, has_camera=diary.settings.has_source)))
     if check and status.unhealthy:
         raise WatchbookError(status.unhealthy)
 
@@ -43,6 +43,11 @@ def _record(status: Status, zone: ZoneInfo) -> dict[str, Any]:
         and {"time": local(last["time"]), "trigger": last["trigger"], "result": _result(last)},
         "next_cycle": status.next_cycle and local(status.next_cycle),
         "failures": [failure | {"time": local(failure["time"])} for failure in status.failures],
+        "cameras": [
+            asdict(each) | {"last_picture": each.last_picture and local(each.last_picture)}
+            for each in status.cameras
+        ],
+        "roll_calls": [asdict(call) | {"time": local(call.time)} for call in status.roll_calls],
         "spend": [asdict(spent) | {"since": local(spent.since)} for spent in status.spend],
     }
 
@@ -57,6 +62,17 @@ def _lines(status: Status, zone: ZoneInfo, *, has_camera: bool) -> Iterator[str]
         else "Last cycle: none"
     )
     yield f"Next cycle: {when(due, zone) if due else 'none'}"
+    for camera in status.cameras if len(status.cameras) > 1 else ():
+        last_picture = (
+            f"last picture {when(camera.last_picture, zone)}" if camera.last_picture else "no picture yet"
+        )
+        trouble = camera.trouble.removeprefix(f"Camera {camera.name}: ")
+        yield f"Camera:     {camera.name}, {last_picture}. {trouble}".strip()
+    if status.watch_for:
+        how = "" if status.running else " (only at each cycle, as no engine is running)"
+        yield f"Watch:      {'; '.join(status.watch_for)}{how}"
+    for call in status.roll_calls:
+        yield f"Roll call:  {call.name}, {when(call.time, zone)}. {call.message}"
     yield f"Backlog:    {status.backlog} intervals to write up, {status.held} entries held for you"
     yield f"Spend:      {'; '.join(map(_spent, status.spend))}"
     if status.tokens:

@@ -19,6 +19,15 @@ class Span(Record):
     end: UtcTime
 
 
+class CameraTried(Record):
+    camera: str
+    frame: int | None = None
+    picture: str = ""
+    fault: str = ""
+    reason: Text = ""
+    has_footage: bool = False  # since the last cycle, which stands in for a picture
+
+
 class CycleBegan(Payload, type="cycle.began"):
     """The camera was looked through, and these intervals now wait to be told."""
 
@@ -30,6 +39,7 @@ class CycleBegan(Payload, type="cycle.began"):
     fault: str = ""  # down, black, grey, frozen, ended or setup
     reason: Text = ""
     watched: float = 0  # seconds of daylight that this cycle saw
+    cameras: list[CameraTried] = []  # the fields above are those of the first with a picture, if any has one
 
 
 class IntervalTried(Payload, type="interval.tried"):
@@ -56,11 +66,25 @@ class WishChecked(Payload, type="wish.checked"):
     frame: int | None
 
 
+class WishMet(Payload, type="wish.met"):
+    """A camera showed something that the owner asked to be told about. It occurs at the frame's time."""
+
+    wish: Text
+    camera: str
+    frame: int
+    seen: Text  # "a fox", or the description
+    by: Literal["detector", "description", "model"]  # who said that this is what was wished for
+    start: UtcTime  # of the visit or the frames that it stands for
+    end: UtcTime
+    is_news: bool  # it is not the same visit as the last, nor within the cooling-off time
+
+
 class AlertSent(Payload, type="alert.sent"):
     """The owner was told. `about` names the cause, which is told once."""
 
     about: str
     message: Text
+    frame: int | None = None  # whose picture went with it
 
 
 class ImagesPruned(Payload, type="images.pruned"):

@@ -1,5 +1,14 @@
+from events.cameras import SOLE_CAMERA
 from events.event import Event
-from events.payloads.live import CycleBegan, CycleEnded, ImagesPruned, IntervalTried, WishChecked
+from events.payloads.live import (
+    CameraTried,
+    CycleBegan,
+    CycleEnded,
+    ImagesPruned,
+    IntervalTried,
+    WishChecked,
+    WishMet,
+)
 from events.projection import PROSE, Projector, Table, projects
 from events.projections.clock import WELL_DATED
 from events.projections.images import IMAGES, PRUNED
@@ -24,6 +33,21 @@ CYCLES = Table(
     indexes=["(time)"],
     parts={"well_dated_cycles": WELL_DATED},
 )
+CAMERA_TRIES = Table(
+    "camera_tries",
+    {
+        "camera": "TEXT",
+        "id": "INTEGER",  # the cycle
+        "time": "TEXT",
+        "frame": "INTEGER",
+        "picture": "TEXT",
+        "fault": "TEXT",
+        "reason": PROSE,
+        "has_footage": "INTEGER",
+    },
+    unique="camera, id",
+    parts={"well_dated_tries": WELL_DATED},
+)
 # An interval with no outcome is waiting.
 INTERVALS = Table(
     "intervals",
@@ -43,12 +67,32 @@ WISHES = Table(
     {"id": "INTEGER", "time": "TEXT", "entry": "INTEGER", "wish": PROSE, "frame": "INTEGER"},
     indexes=["(time)", "(entry)"],
 )
+WISHES_MET = Table(
+    "wishes_met",
+    {
+        "id": "INTEGER",
+        "time": "TEXT",
+        "wish": PROSE,
+        "camera": "TEXT",
+        "frame": "INTEGER",
+        "seen": PROSE,
+        "by": "TEXT",
+        "start": "TEXT",
+        "end": "TEXT",
+        "is_news": "INTEGER",
+    },
+    indexes=["(time)"],
+)
 
 
 @projects(CycleBegan)
 def _began(tables: Projector, event: Event[CycleBegan]) -> None:
     cycle = event.payload
-    tables.put(CYCLES, id=event.position, time=event.occurred_at, **cycle.model_dump(exclude={"intervals"}))
+    began = {"id": event.position, "time": event.occurred_at}
+    tables.put(CYCLES, **began, **cycle.model_dump(exclude={"intervals", "cameras"}))
+    own = cycle.model_dump(include={"frame", "picture", "fault", "reason"})
+    for tried in cycle.cameras or [CameraTried(camera=SOLE_CAMERA, has_footage=cycle.watched > 0, **own)]:
+        tables.put(CAMERA_TRIES, **began, **tried.model_dump())
     for span in cycle.intervals:
         trigger = cycle.trigger if span.start == cycle.since else "footage"
         tables.put(INTERVALS, start=span.start, end=span.end, trigger=trigger, tries=0)
@@ -72,6 +116,11 @@ def _ended(tables: Projector, event: Event[CycleEnded]) -> None:
 @projects(WishChecked)
 def _wish_checked(tables: Projector, event: Event[WishChecked]) -> None:
     tables.put(WISHES, id=event.position, time=event.occurred_at, **event.payload.model_dump())
+
+
+@projects(WishMet)
+def _wish_met(tables: Projector, event: Event[WishMet]) -> None:
+    tables.put(WISHES_MET, id=event.position, time=event.occurred_at, **event.payload.model_dump())
 
 
 @projects(ImagesPruned)

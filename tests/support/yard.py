@@ -89,7 +89,7 @@ class Yard:
     def alerts(self):
         return self.loopback.alerts
 
-    def grab(self):
+    def grab(self, camera="main"):
         """Stands in for the camera layer, which starts a process for each picture."""
         if not (jpeg := self._picture()):
             raise CameraError("The camera did not answer.")

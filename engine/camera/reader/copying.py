@@ -15,7 +15,9 @@ import av
 from engine.camera.clip_files import finish, hidden_path
 from engine.camera.interface import CameraError
 from engine.camera.process import ReaderMessage
+from engine.camera.reader.glancing import Glancer
 from engine.camera.reader.link import Link, picture_message, picture_or_error
+from engine.camera.reader.pictures import GLANCE_HEIGHT
 from engine.camera.reader.streams import LiveStream, i_frame
 
 _CODECS = {"h264", "hevc", "mjpeg", "mpeg4", "mpeg2video", "vp8", "vp9", "av1"}
@@ -90,7 +92,8 @@ def grab_or_record(stream: LiveStream, link: Link) -> ReaderMessage:
 
 
 def _record(stream: LiveStream, link: Link) -> NoReturn:
-    if stream.video.codec_context.codec.canonical_name not in _CODECS:
+    keeps, glancer = bool(link.job.folder), Glancer(stream) if link.job.glances else None
+    if keeps and stream.video.codec_context.codec.canonical_name not in _CODECS:
         raise CameraError("This stream's codec cannot be recorded. Set the camera to H.264.", "setup")
     clips = _Clips(stream.video, link)
     link.before_leaving = clips.close
@@ -98,8 +101,13 @@ def _record(stream: LiveStream, link: Link) -> NoReturn:
         frame = i_frame(stream.video, packet) if link.has_order("grab") else None
         if frame and (asked := link.take_order("grab")):
             link.send(asked | picture_or_error(partial(stream.jpeg, frame)))
+        if glancer and (frame := glancer.frame(packet, stamp)):
+            link.glance(partial(stream.jpeg, frame, GLANCE_HEIGHT), is_recorded=keeps)
         try:
-            clips.write(packet, stamp)
+            if keeps:
+                clips.write(packet, stamp)
+            elif cut := link.take_order("cut"):
+                link.send(cut)
         except (av.FFmpegError, OSError) as error:
             raise CameraError(
                 f"A clip could not be saved ({error.strerror}). Check the disk's free space."

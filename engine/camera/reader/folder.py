@@ -26,7 +26,7 @@ _LAST_ZONE = timezone(timedelta(hours=-12))  # A local time is no later than it 
 def work(link: Link) -> ReaderMessage:
     job, now = link.job, link.now()
     fresh = freshness_limit(job)
-    files = ((status.st_mtime, path) for path, status in footage_in(Path(job.address)))
+    files = ((status.st_mtime, path) for path, status in footage_in(Path(job.address), job.part))
     for modified, path in heapq.nlargest(_CANDIDATES, (f for f in files if abs(now - f[0]) <= fresh)):
         try:
             jpeg, into = (

@@ -39,10 +39,14 @@ class Link:
             print(json.dumps(message), file=self._out, flush=True)
 
     def beat(self) -> None:
-        """Says that footage is reaching the disk."""
+        """Says that footage is arriving, and reaching the disk if it should."""
         if time.monotonic() - self._last_beat >= _BEAT:
             self._last_beat = time.monotonic()
             self.send({"recording": True})
+
+    def glance(self, take: Callable[[], bytes], *, is_recorded: bool) -> None:
+        """A blank picture is sent as none, so that the watch knows that the camera is there."""
+        self.send({"glance": picture_or_error(take).get("jpeg", ""), "is_recorded": is_recorded})
 
     def take_order(self, order: str) -> ReaderMessage | None:
         """The start of the answer, if the engine is waiting for one."""

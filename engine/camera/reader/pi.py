@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -11,22 +12,28 @@ from engine.camera.interface import CameraError
 from engine.camera.process import ReaderJob, ReaderMessage
 from engine.camera.reader.link import Link, picture_message, picture_or_error
 from engine.camera.reader.pictures import jpeg_of
+from engine.camera.reader.polling import poll
 
 WARM_UP = 1.0  # Seconds for exposure and white balance to settle.
 _KEYFRAME_EVERY = 30
 _POLL = 0.05
+_GLANCE_EVERY = 1.5
 
 
 def work(link: Link) -> ReaderMessage:
-    return _record(link) if link.job.task == "record" else picture_message(_grab(link.job))
-
-
-def _grab(job: ReaderJob) -> bytes:
-    with _camera(job) as camera:
+    if link.job.folder:
+        _record(link)
+    with _camera(link.job) as camera:
         # The same mode as when recording, so that the view, and any mask on it, stays put.
         camera.start()
         time.sleep(WARM_UP)
-        return jpeg_of(camera.capture_image("main"))
+        if link.job.glances:
+            poll(link, partial(_picture, camera))
+        return picture_message(_picture(camera))
+
+
+def _picture(camera: Any) -> bytes:
+    return jpeg_of(camera.capture_image("main"))
 
 
 def _record(link: Link) -> NoReturn:
@@ -49,10 +56,14 @@ def _record(link: Link) -> NoReturn:
         camera.start_recording(H264Encoder(repeat=True, iperiod=_KEYFRAME_EVERY), clips)
         link.before_leaving = camera.stop_recording  # The engine then shows the last clip.
         start, began, written = link.now(), time.monotonic(), 0
+        glanced = 0.0
         while not failures:
             time.sleep(_POLL)
             if asked := link.take_order("grab"):
-                link.send(asked | picture_or_error(lambda: jpeg_of(camera.capture_image("main"))))
+                link.send(asked | picture_or_error(partial(_picture, camera)))
+            if link.job.glances and time.monotonic() - glanced >= _GLANCE_EVERY:
+                glanced = time.monotonic()
+                link.glance(partial(_picture, camera), is_recorded=True)
             cut = link.take_order("cut")
             if cut or time.monotonic() - began >= link.job.clip_seconds:
                 closed, closed_start = path, start

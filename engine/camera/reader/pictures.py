@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from av import VideoFrame
 
 MAX_HEIGHT = 1080
+GLANCE_HEIGHT = 720  # The detectors scale a picture down to about this.
 _QUALITY = 90
 _GRID = (64, 36)  # Coarse enough to average out a sensor's noise.
 _FLAT = 3  # Levels of 255 either side of the usual one.
@@ -43,9 +44,11 @@ def jpeg_of_file(file: Path | io.BytesIO, aspect: str = AUTO) -> bytes:
     return jpeg_of(upright.convert("RGB").resize(size, Image.Resampling.LANCZOS))
 
 
-def jpeg_of_frame(frame: "VideoFrame", pixel: Fraction | None = None, aspect: str = AUTO) -> bytes:
+def jpeg_of_frame(
+    frame: "VideoFrame", pixel: Fraction | None = None, aspect: str = AUTO, most: int = MAX_HEIGHT
+) -> bytes:
     turns = round(frame.rotation / 90) % 4
-    size = _fitted(*true_size((frame.width, frame.height), pixel, turns % 2 == 1, aspect))
+    size = _fitted(*true_size((frame.width, frame.height), pixel, turns % 2 == 1, aspect), most)
     width, height = size[::-1] if turns % 2 else size
     image = frame.to_image(width=width, height=height, interpolation="AREA")  # type: ignore[no-untyped-call]
     return jpeg_of(image.rotate(90 * turns, expand=True))
@@ -60,8 +63,8 @@ def jpeg_of(image: Image.Image) -> bytes:
     return out.getvalue()
 
 
-def _fitted(width: float, height: float) -> tuple[int, int]:
-    scale = min(1, MAX_HEIGHT / height)
+def _fitted(width: float, height: float, most: int = MAX_HEIGHT) -> tuple[int, int]:
+    scale = min(1, most / height)
     return max(1, round(width * scale)), max(1, round(height * scale))
 
 

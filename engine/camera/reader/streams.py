@@ -10,7 +10,7 @@ from av.video.frame import PictureType
 
 from engine.camera.interface import CameraError
 from engine.camera.process import ReaderJob
-from engine.camera.reader.pictures import jpeg_of_frame
+from engine.camera.reader.pictures import MAX_HEIGHT, jpeg_of_frame
 from engine.camera.reader.refusals import refusal, unreachable
 from engine.keyframes.limits import MAX_VIDEO_PIXELS
 from engine.keyframes.shape import pixel_of_video
@@ -59,8 +59,8 @@ class LiveStream:
                     yield packet
         raise CameraError("The stream stopped. Check that the camera is on and connected.")
 
-    def jpeg(self, frame: av.VideoFrame) -> bytes:
-        return jpeg_of_frame(frame, pixel_of_video(self.video), self._aspect)
+    def jpeg(self, frame: av.VideoFrame, height: int = MAX_HEIGHT) -> bytes:
+        return jpeg_of_frame(frame, pixel_of_video(self.video), self._aspect, height)
 
     def grab(self) -> bytes:
         return self.jpeg(next(frame for packet in self.packets() if (frame := i_frame(self.video, packet))))

@@ -9,12 +9,18 @@ from engine.camera.interface import CameraError
 from engine.camera.process import ReaderJob, ReaderMessage
 from engine.camera.reader.link import Link, picture_message
 from engine.camera.reader.pictures import jpeg_of_frame
+from engine.camera.reader.polling import poll
 
 WARM_UP = 1.5  # A webcam's first frames are black or green while it finds its exposure.
 
 
 def work(link: Link) -> ReaderMessage:
-    job = link.job
+    if link.job.glances:
+        poll(link, lambda: _grab(link.job))
+    return picture_message(_grab(link.job))
+
+
+def _grab(job: ReaderJob) -> bytes:
     path = job.address if job.address.startswith("/") else f"/dev/video{job.address or 0}"
     if sys.platform != "linux":
         raise CameraError("USB cameras are read only on Linux. Serve this one over RTSP instead.", "setup")
@@ -24,7 +30,7 @@ def work(link: Link) -> ReaderMessage:
             for packet in device.demux(video=0):
                 ready = ready or time.monotonic() + WARM_UP
                 if time.monotonic() >= ready and (frame := _picture(packet)):
-                    return picture_message(jpeg_of_frame(frame, aspect=job.aspect))
+                    return jpeg_of_frame(frame, aspect=job.aspect)
     except FileNotFoundError:
         raise CameraError(f"There is no camera at {path}. Plug it in, or try another number.") from None
     except PermissionError:

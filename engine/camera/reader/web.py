@@ -19,6 +19,7 @@ from engine.camera.reader.freshness import freshness_limit, held_back, stale, st
 from engine.camera.reader.link import Link, picture_message
 from engine.camera.reader.mjpeg import JpegFinder, WellFramed
 from engine.camera.reader.playlists import live_playlist
+from engine.camera.reader.polling import poll
 from engine.camera.reader.refusals import ended, refusal
 from engine.camera.reader.replies import CameraReply, explained, kind_of
 
@@ -34,6 +35,8 @@ _PRESENT = 60.0  # A picture no older than this is dated by its arrival.
 def work(link: Link) -> ReaderMessage:
     web, task = _Web(link.job), link.job.task
     answer = {"source": web.kind}
+    if web.kind == "snapshot" and link.job.glances:
+        poll(link, web.next_picture)
     if task == "identify" or (web.kind == "snapshot" and task == "record"):
         return answer
     if web.kind == "snapshot":
@@ -74,6 +77,12 @@ class _Web:
                 raise stale(age)
             age = 0
         return jpeg_of_file(io.BytesIO(picture), self._job.aspect), age
+
+    def next_picture(self) -> bytes:
+        self._body.response.close()
+        self._body = self._get(self._home)
+        self._kind()
+        return self.snapshot()[0]
 
     def _another(self) -> bytes:
         self._body.response.close()

@@ -10,7 +10,7 @@ from typing import Literal
 from PIL import Image
 
 from engine.base.sentences import shorten
-from engine.camera import open_camera
+from engine.camera import CameraError
 from engine.context.schedule import next_slot
 from engine.context.snapshot import take_snapshot
 from engine.diary import Diary
@@ -29,9 +29,14 @@ from engine.models.replies import read_text
 from engine.models.settings import BUILTIN, OFF
 from engine.owner.care.eye_test import number_card, prove_sight
 from engine.owner.care.given_up import what_is_given_up
-from engine.pipeline.alerts.notifying import notify
+from engine.pipeline.alerts.notifying import Alert, has_listeners, notify
+from engine.pipeline.alerts.weighing import has_second_opinion
+from engine.pipeline.alerts.wishes import sought
 from engine.pipeline.forecast import month_in_words
+from engine.pipeline.frigate.following import frigate_cameras, try_frigate
 from engine.pipeline.live.quota import SPARE_BYTES
+from engine.pipeline.live.sources import LiveCamera, check_wishes, live_cameras
+from engine.pipeline.roll_call.roll import try_roll_calls
 from engine.vision.seeing.detectors import HOW_TO_TURN_ON, open_detector
 from engine.vision.seeing.interface import View
 from engine.writing.checking.chat_judge import ChatJudge
@@ -54,12 +59,16 @@ class _Off(Exception):
     """The part is not in use. The message says how to switch it on."""
 
 
-def examine(diary: Diary) -> Iterator[Diagnosis]:
+def examine(diary: Diary, **more: Callable[[Diary], str]) -> Iterator[Diagnosis]:
     models = diary.settings.models
     trials: dict[str, Callable[[Diary], str]] = {
         "prompts": _prompts,
         "disk": _disk,
-        "camera": _camera,
+        **{
+            f"camera {name}" if live.table != "camera" or live.part else "camera": partial(_camera, live)
+            for name, live in live_cameras(diary).items()
+        },
+        **({"frigate": try_frigate} if frigate_cameras(diary) else {}),
         "schedule": _schedule,
         "detector": _detector,
         "vision": _vision,
@@ -76,6 +85,9 @@ def examine(diary: Diary) -> Iterator[Diagnosis]:
         "hugo": _hugo,
         "deploy": _deploy,
         "alerts": _alerts,
+        "watch": _watch,
+        **({"roll_calls": try_roll_calls} if diary.settings.roll_calls else {}),
+        **more,
     }
     for part, trial in trials.items():
         try:
@@ -99,15 +111,15 @@ def _disk(diary: Diary) -> str:
     return f"{free / 1e9:.1f} GB free."
 
 
-def _camera(diary: Diary) -> str:
-    if not diary.settings.camera.source:
-        raise _Off("Set `source` under [camera] to watch live.")
-    camera = open_camera(
-        diary.settings.camera, diary.env, diary.now, diary.folder, diary.settings.keyframes.aspect
-    )
-    return "A fresh {}×{} picture from the {} source.".format(
-        *Image.open(io.BytesIO(camera.grab().jpeg)).size, camera.kind
-    )
+def _camera(live: LiveCamera, diary: Diary) -> str:
+    if not live.settings.source:
+        raise _Off(f"Set `source` under [{live.table}] to watch live.")
+    try:
+        camera = live.open(diary)
+        width, height = Image.open(io.BytesIO(camera.grab().jpeg)).size
+    except CameraError as error:
+        raise WatchbookError(live.explain(error).removeprefix(f"Camera {live.name}: ")) from None
+    return f"A fresh {width}×{height} picture from the {camera.kind} source."
 
 
 def _schedule(diary: Diary) -> str:
@@ -120,12 +132,13 @@ def _detector(diary: Diary) -> str:
     if diary.settings.models.detector == "off":
         raise _Off(f"{HOW_TO_TURN_ON} Then the diary counts and times visits, and describes no empty frames.")
     detector = open_detector(diary, diary.cameras()[0])
+    taught = sum(len(lessons(diary.log, camera)) for camera in diary.cameras())
     card = number_card(
         str(diary.log.head() % 1000)
     )  # a new one each time, or a reply would come from the cache
     if None in list(detector.detect([View(card)])):
         raise WatchbookError(f'{detector.name} cannot list what it sees. Try another, or detector = "local".')
-    return f"The {detector.name} detector looked at a test picture. Lessons: {len(lessons(diary.log))}."
+    return f"The {detector.name} detector looked at a test picture. Lessons: {taught}."
 
 
 def _vision(diary: Diary) -> str:
@@ -245,8 +258,34 @@ def _deploy(diary: Diary) -> str:
 
 
 def _alerts(diary: Diary) -> str:
-    if not diary.settings.alerts.urls:
+    if not has_listeners(diary.settings):
         raise _Off("Nobody is told of trouble. Set `urls` under [alerts].")
-    if failures := notify(diary, "This is a test from `watchbook doctor`."):
+    if failures := notify(diary, Alert("test", "This is a test from `watchbook doctor`.")):
         raise WatchbookError(" ".join(failures))
     return "A test alert was sent."
+
+
+def _watch(diary: Diary) -> str:
+    settings = diary.settings
+    if not (wishes := [wish.what for wish in settings.alerts.watch_for]):
+        raise _Off("To be told at once of a fox or a parcel, set `watch_for` under [alerts].")
+    check_wishes(diary)
+    if not has_listeners(settings):
+        raise WatchbookError("Nobody would be told of what you watch for. Set `urls` under [alerts].")
+    taught = {
+        label.kind
+        for camera in diary.cameras()
+        for each in lessons(diary.log, camera)
+        for label in each.labels
+    }
+    wordy = [
+        wish
+        for wish in wishes
+        if not sought(wish).kinds and all(sought(wish).in_detection(kind) != "yes" for kind in taught)
+    ]
+    if wordy and not has_second_opinion(settings):
+        raise WatchbookError(
+            f"Nothing here can see {wordy[0]!r}. Ask for a kind of animal, a person or a vehicle, "
+            "or teach it, or use a larger vision model."
+        )
+    return f"`watchbook run` watches day and night for: {'; '.join(wishes)}."

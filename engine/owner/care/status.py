@@ -11,15 +11,24 @@ from engine.diary.calls.spend import Spent, daily_limits, spending, tokens_today
 from engine.diary.clock.judging import Doubt, judge_clock
 from engine.pipeline.alerts.hangs import standing_hang
 from engine.pipeline.forecast import allowances
-from engine.pipeline.live.quota import RECORDINGS, media_size, size_of
+from engine.pipeline.live.quota import media_size, size_of
 from engine.pipeline.live.requests import UNRESPONSIVE, is_running, is_unresponsive
+from engine.pipeline.live.sources import RECORDINGS
 from events.journal import held_entries
 from events.log import Row
+from events.roll_calls import RollCall, latest_roll_calls
 from events.story import Story
 
 _OVERDUE = timedelta(hours=1)  # an embedded model on a small computer can take most of that
 _LASTING = timedelta(hours=1)
 _FAILURES_FROM = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class CameraStatus:
+    name: str
+    last_picture: datetime | None
+    trouble: str  # why it gave none in its last cycle
 
 
 @dataclass(frozen=True)
@@ -35,6 +44,9 @@ class Status:
     pacing: list[str]
     disk: dict[str, int]  # bytes
     unhealthy: str
+    cameras: list[CameraStatus]
+    watch_for: list[str]
+    roll_calls: list[RollCall]  # the latest of each
 
 
 def status_of(diary: Diary) -> Status:
@@ -77,7 +89,22 @@ def status_of(diary: Diary) -> Status:
             "free": shutil.disk_usage(diary.folder).free,
         },
         unhealthy=" ".join(filter(None, troubles)),
+        cameras=[_camera(diary, name) for name in diary.cameras()],
+        watch_for=[wish.what for wish in diary.settings.alerts.watch_for],
+        roll_calls=latest_roll_calls(log),
     )
+
+
+def _camera(diary: Diary, name: str) -> CameraStatus:
+    log, latest = diary.log, "WHERE camera = ? ORDER BY {} DESC LIMIT 1"
+    filmed = log.one(f"SELECT started_at, duration FROM footage_rows {latest.format('started_at')}", name)
+    tried = log.one(f"SELECT reason FROM camera_tries {latest.format('id')}", name)
+    last = (
+        datetime.fromisoformat(filmed["started_at"]) + timedelta(seconds=filmed["duration"])
+        if filmed
+        else None
+    )
+    return CameraStatus(name, last, tried["reason"] or "" if tried else "")
 
 
 def _outage(diary: Diary) -> str:

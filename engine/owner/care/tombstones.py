@@ -34,7 +34,7 @@ class Erasure:
 def erase_withdrawn(log: Log) -> Erasure:
     withdrawn = _withdrawn_events(log)
     doomed = _texts_of(row for row in log.rows() if row["position"] in withdrawn)
-    doomed |= _replies_behind(log, withdrawn)
+    doomed |= _replies_behind(log, withdrawn) | _replies_to_the_watch(log)
     thumbnails = _thumbnails(log)
     findings = _texts_of(row for row in log.rows(_FINDING_TYPES) if row["position"] in withdrawn)
     quotes, terms = _quotes_of(log, doomed - thumbnails - findings), _terms_of(log, withdrawn)
@@ -129,6 +129,16 @@ def _replies_behind(log: Log, withdrawn: set[int]) -> set[str]:
            FROM events e, json_each(e.causes) cause JOIN events call ON call.position = cause.value
            WHERE e.position IN (SELECT value FROM json_each(?)) AND call.type = 'model.called'""",
         sorted(withdrawn),
+    )
+    return _texts_of(row for row in rows if row["payload"])
+
+
+def _replies_to_the_watch(log: Log) -> set[str]:
+    """In withdrawn hours. Most are about pictures that were never kept."""
+    rows = log.query(
+        """SELECT json_extract(e.payload, '$.reply') AS payload FROM model_calls_rows c
+           JOIN withdrawn_hours_rows h ON h.start <= c.time AND c.time < h."end" JOIN events e ON e.position = c.id
+           WHERE c.purpose IN ('watch', 'detect')"""
     )
     return _texts_of(row for row in rows if row["payload"])
 

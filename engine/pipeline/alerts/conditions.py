@@ -1,21 +1,23 @@
 """What the owner should be told. Each alert is named for its cause, so that it is sent once."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
 
 from engine.config.tables.alerts import FAILED_IN_A_ROW
 from engine.context.sky import is_daylight
 from engine.diary import Diary
 from engine.diary.calls.spend import has_cap, spending
 from engine.diary.clock.leaps import open_leaps
-from engine.pipeline.alerts.lookout import NEWS_FOR
+from engine.pipeline.alerts.meetings import NEWS_FOR
 from engine.pipeline.alerts.missing import added_at, hours_missing, unsure_since
+from engine.pipeline.alerts.notifying import Alert
+from engine.pipeline.alerts.pressing import when
 from engine.writing.keeping.money import show
-from events.frames import DESCRIPTION, Frames
+from events.cameras import SOLE_CAMERA
+from events.journal import held_entries
 from events.ledger import requests_and_acts
 from events.log import Log
+from events.payloads.live import CycleBegan
 from events.projections.budget import REQUESTS
 from events.projections.clock import WELL_DATED
 from events.projections.keeping import ITEMS
@@ -30,28 +32,17 @@ _STEPS_OF_A_CYCLE = (
 )
 
 
-@dataclass(frozen=True)
-class Alert:
-    about: str
-    message: str
-
-
 def alerts_due(diary: Diary) -> Iterator[Alert]:
     """All that hold now, whether or not they have been sent."""
     story, since = Story(diary.log), diary.now() - NEWS_FOR
     yield from _clock(diary, since)
-    yield from _camera(diary)
+    yield from _cameras(diary)
     yield from _failures(diary, since)
-    yield from _wishes(diary, since)
+    yield from _held(story, since)
     if diary.settings.keeper.enabled:
         subjects = [subject for subject in roster(story) if not subject.gone]
         yield from filter(None, (_missing(diary, story, subject, subjects) for subject in subjects))
         yield from _keepers_news(diary, story, subjects, since)
-
-
-def _when(zone: ZoneInfo, moment: str | datetime) -> str:
-    moment = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
-    return f"{moment.astimezone(zone):%a %d %b, %H:%M}"
 
 
 def _clock(diary: Diary, since: datetime) -> Iterator[Alert]:
@@ -62,26 +53,51 @@ def _clock(diary: Diary, since: datetime) -> Iterator[Alert]:
         yield Alert(f"clock:jumped:{row['id']}", row["reason"])
 
 
-def _camera(diary: Diary) -> Iterator[Alert]:
-    good = "SELECT id FROM cycles WHERE fault = '' OR watched ORDER BY id DESC LIMIT 1"
-    # A black picture at night is no fault of the camera's.
-    failing = [
-        cycle
-        for cycle in diary.log.query(f"SELECT * FROM well_dated_cycles WHERE id > coalesce(({good}), 0)")
-        if cycle["fault"] != "black"
-        or is_daylight(datetime.fromisoformat(cycle["time"]), diary.settings.place)
-    ]
-    patience = timedelta(minutes=diary.settings.alerts.camera_down_minutes)
-    if failing and failing[0]["time"] <= stamp(diary.now() - patience + timedelta(seconds=30)):
-        since = _when(diary.zone, failing[0]["time"])
-        message = f"The camera has given no picture since {since}. {failing[-1]['reason']}"
-        yield Alert(f"camera:{failing[0]['id']}", message)
+def camera_down(diary: Diary, camera: str, since: str | datetime, reason: str) -> Alert:
+    """It is named for the last good picture, so a cycle and the watch do not both tell of one outage."""
+    who = "The camera" if camera == SOLE_CAMERA else f"The {camera} camera"
+    message = f"{who} has given no picture since {when(diary.zone, since)}. {reason.removeprefix(f'Camera {camera}: ')}"
+    return Alert(f"camera:{camera}:{_last_good_try(diary.log, camera)}", message.strip(), camera=camera)
+
+
+def _last_good_try(log: Log, camera: str) -> int:
+    sql = "SELECT id FROM camera_tries_rows WHERE camera = ? AND (fault = '' OR has_footage) ORDER BY id DESC LIMIT 1"
+    return int((log.one(sql, camera) or {"id": 0})["id"])
+
+
+def _cameras(diary: Diary) -> Iterator[Alert]:
+    log, patience = diary.log, timedelta(minutes=diary.settings.alerts.camera_down_minutes)
+    last = log.one("SELECT id FROM cycles_rows ORDER BY id DESC LIMIT 1")
+    for camera in (
+        (each.camera for each in log.get(last["id"], CycleBegan).payload.cameras if each.fault)
+        if last
+        else ()
+    ):
+        sql = "SELECT * FROM well_dated_tries WHERE camera = ? AND id > ? ORDER BY id"
+        # A black picture at night is no fault of the camera's.
+        failing = [
+            tried
+            for tried in log.query(sql, camera, _last_good_try(log, camera))
+            if tried["fault"] != "black"
+            or is_daylight(datetime.fromisoformat(tried["time"]), diary.settings.place)
+        ]
+        if failing and failing[0]["time"] <= stamp(diary.now() - patience + timedelta(seconds=30)):
+            yield camera_down(diary, camera, failing[0]["time"], failing[-1]["reason"])
+
+
+def _held(story: Story, since: datetime) -> Iterator[Alert]:
+    """By when it was held, and not by its hours, which a backlog may have left far behind."""
+    for held in held_entries(story):
+        if held.recorded_at >= since:
+            number = held.payload.number
+            yield Alert(
+                f"held:{number}:{held.payload.revision}",
+                f"Entry {number} is held for you. To read it: watchbook held",
+            )
 
 
 def _failures(diary: Diary, since: datetime) -> Iterator[Alert]:
-    capped = [spent for spent in spending(diary) if spent.is_capped] if has_cap(diary) else []
-    for spent in capped[-1:]:
-        yield Alert(f"cap:{spent.period}:{spent.since:%Y-%m-%d}:{spent.cap}", spent.complaint)
+    capped = has_cap(diary) and any(spent.is_capped for spent in spending(diary))  # which has its own alert
     recent = "id > (SELECT min(id) FROM (SELECT id FROM cycles ORDER BY id DESC LIMIT 2))"
     latest = diary.log.query(f"SELECT step, reason, max(id) FROM failures WHERE {recent} GROUP BY step")
     for failure in (row for row in latest if row["step"] in _STEPS_OF_A_CYCLE and not capped):
@@ -108,22 +124,6 @@ def _spell_of(log: Log, step: str) -> list[int]:
     return spell
 
 
-def _wishes(diary: Diary, since: datetime) -> Iterator[Alert]:
-    """A thing that stays in view is told once, and again when it has been away."""
-    rows = diary.log.query(
-        """SELECT w.id, w.wish, w.frame FROM wishes w
-           LEFT JOIN wishes b ON b.id = (SELECT id FROM wishes WHERE wish = w.wish AND id < w.id ORDER BY id DESC)
-           WHERE w.time >= ? AND w.frame AND (b.frame IS NULL OR ? AND EXISTS (
-               SELECT 1 FROM intervals WHERE outcome = 'quiet' AND start > b.time AND start < w.time))""",
-        since,
-        diary.settings.schedule.quiet == "skip",  # no entry then tells of its leaving
-    )
-    for row in rows:
-        if frame := Frames(diary.log).row(row["frame"], f"time, {DESCRIPTION} AS seen"):
-            seen = f"{_when(diary.zone, frame['time'])}: {frame['seen']}"
-            yield Alert(f"wish:{row['id']}", f"You asked about: {row['wish']}. {seen}")
-
-
 def _missing(diary: Diary, story: Story, subject: Subject, subjects: list[Subject]) -> Alert | None:
     last = stamp(subject.last_seen) if subject.last_seen else added_at(diary.log, subject)
     about, since = f"missing:{subject.id}:{last}", datetime.fromisoformat(last)
@@ -133,9 +133,9 @@ def _missing(diary: Diary, story: Story, subject: Subject, subjects: list[Subjec
         return None
     unsure = unsure_since(story, subject, since)
     message = f"{subject.label} has not been surely seen in {hours:.0f} watched daylight hours"
-    message += f", since {_when(diary.zone, last)}. " if subject.last_seen else ". "
+    message += f", since {when(diary.zone, last)}. " if subject.last_seen else ". "
     message += (
-        f"Unsure sightings since: {len(unsure)}, the last on {_when(diary.zone, unsure[-1].time)}."
+        f"Unsure sightings since: {len(unsure)}, the last on {when(diary.zone, unsure[-1].time)}."
         if unsure
         else "There has been no unsure sighting either."
     )

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from engine.diary import Diary
 from engine.models.service import NEVER_FINISHED
-from engine.pipeline.alerts.notifying import notify
+from engine.pipeline.alerts.notifying import Alert, has_listeners, notify
 from events.errors import WatchbookError
 from events.event import NewEvent
 from events.log import Log, Row
@@ -35,11 +35,11 @@ def standing_hang(log: Log) -> Row | None:
 
 def alert_to_a_hung_model(diary: Diary) -> None:
     """Once for a spell. Of a hung cycle, the owner was told when it was stopped."""
-    hang = standing_hang(diary.log) if diary.settings.alerts.urls else None
+    hang = standing_hang(diary.log) if has_listeners(diary.settings) else None
     if hang is None or hang["step"] == _STEP or diary.log.find(key := f"alert:hang:{hang['id']}"):
         return
     with suppress(WatchbookError):  # it is tried again after the next cycle
-        notify(diary, hang["reason"])
+        notify(diary, Alert("hang", hang["reason"]))
         diary.log.append(
             NewEvent(AlertSent(about=f"hang:{hang['id']}", message=hang["reason"]), diary.now(), key)
         )

@@ -56,7 +56,7 @@ def _hours_watched(diary: Diary, story: Story, since: datetime) -> float:
     """0 if they are too few for an alert. Hours that still wait to be told do not count: nobody has looked yet."""
     enough = diary.settings.alerts.missing_hours
     cycles = diary.log.query(
-        """SELECT watched, frame FROM well_dated_cycles c
+        """SELECT id, watched FROM well_dated_cycles c
            WHERE time > ?1 AND since >= ?1 AND watched
            AND NOT EXISTS (SELECT 1 FROM intervals WHERE start = c.since AND coalesce(outcome, 'failed') = 'failed')
            AND NOT EXISTS (SELECT 1 FROM entries_rows e WHERE e."end" = c.time AND e.branch = ?2
@@ -68,8 +68,14 @@ def _hours_watched(diary: Diary, story: Story, since: datetime) -> float:
         return 0
     # A broody hen is not sighted again, as the picture in which she sits does not change.
     frames = Frames.ever(diary.log)
-    shown = (frames.at(since).earliest("signature") or {}).get("signature") or ""
-    views = frames.numbered(cycle["frame"] for cycle in cycles).rows("id, signature")
-    unchanged = {view["id"] for view in views if same_picture(shown, view["signature"])}
-    hours = sum(cycle["watched"] for cycle in cycles if cycle["frame"] not in unchanged) / 3600
+    shown = frames.at(since).earliest("signature, camera") or {"signature": "", "camera": ""}
+    sql = (
+        "SELECT frame, id FROM camera_tries_rows WHERE camera = ? AND id IN (SELECT value FROM json_each(?))"
+    )
+    taken_in = dict(diary.log.tuples(sql, shown["camera"], [cycle["id"] for cycle in cycles]))
+    views = frames.numbered(taken_in).rows("id, signature")
+    unchanged = {
+        taken_in[view["id"]] for view in views if same_picture(shown["signature"], view["signature"])
+    }
+    hours = sum(cycle["watched"] for cycle in cycles if cycle["id"] not in unchanged) / 3600
     return hours if hours >= enough else 0

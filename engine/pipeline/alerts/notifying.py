@@ -1,11 +1,14 @@
-"""Sends one message to the owner, through Apprise."""
+"""Sends one message to the owner, through Apprise and to Home Assistant."""
 
 import logging
 import os
 import re
+import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
@@ -14,6 +17,7 @@ from engine.base.section import VARIABLE
 from engine.base.sentences import shorten
 from engine.config.settings import Settings
 from engine.diary import Diary
+from engine.pipeline.alerts.by_mqtt import send_by_mqtt
 from events.deadlines import OutOfTime, within
 from events.errors import WatchbookError
 from events.payload import text_hash
@@ -21,7 +25,30 @@ from events.payload import text_hash
 _LONGEST = 1000
 _MOST_SECONDS = 30.0
 _ALERTED = ".alerted"
+_REFUSED = "did not take the message. Check its token and the network."
+_loading = threading.Lock()
 _unanswered: set[str] = set()  # addresses; a server that never finishes must not gather threads
+
+
+# Apprise's own type sets only an icon. These services have a priority too, which is raised unless it is given.
+_URGENT = {
+    "ntfy": "max",
+    "ntfys": "max",
+    "pover": "high",
+    "gotify": "high",
+    "gotifys": "high",
+    "prowl": "high",
+}
+
+
+@dataclass(frozen=True)
+class Alert:
+    about: str  # its kind, a colon, and its cause, which is told once
+    message: str
+    is_urgent: bool = False
+    camera: str | None = None
+    frame: int | None = None
+    picture: bytes | None = field(default=None, repr=False)  # masked
 
 
 class UnopenedDiary(NamedTuple):
@@ -32,12 +59,16 @@ class UnopenedDiary(NamedTuple):
     env: Mapping[str, str]
 
 
+def has_listeners(settings: Settings) -> bool:
+    return bool(settings.alerts.urls) or settings.home_assistant.enabled
+
+
 def alert_unrecorded(diary: Diary | UnopenedDiary, fault: str) -> bool:
     """For when the log itself cannot be written. An empty file, which even a full disk takes, says it was sent."""
     marks = _marks(diary.folder)
-    if diary.settings.alerts.urls and not any(map(os.path.lexists, marks)):
+    if has_listeners(diary.settings) and not any(map(os.path.lexists, marks)):
         try:
-            notify(diary, f"The engine cannot carry on. {fault}")
+            notify(diary, Alert("fault", f"The engine cannot carry on. {fault}"))
         except WatchbookError:
             return False
         for mark in marks:
@@ -60,27 +91,59 @@ def _marks(folder: Path) -> list[Path]:
     return [folder / _ALERTED, Path(temporary, name), Path("/dev/shm", name)]
 
 
-def notify(diary: Diary | UnopenedDiary, message: str) -> list[str]:
-    """Returns what failed, and raises if all did. Addresses hold tokens, so they are named by number."""
-    import apprise  # it loads a hundred services
-
-    logging.getLogger("apprise").disabled = True
-    failures = []
-    for number, url in enumerate(diary.settings.alerts.urls, 1):
-        service = apprise.Apprise(asset=apprise.AppriseAsset(async_mode=False))
-        if missing := [name for name in VARIABLE.findall(url) if name not in diary.env]:
-            failure = f"needs {missing[0]}. Set it in .env."
-        elif not service.add(address := _filled(url.strip(), diary.env)):
-            failure = "is not one that Apprise knows. Check `urls` under [alerts]."
-        else:
-            body, title = shorten(message, _LONGEST), diary.settings.site.title
-            failure = _send(
-                address, partial(service.notify, body, title, body_format=apprise.NotifyFormat.TEXT)
-            )
-        failures += [f"Alert address {number} {failure}"] * bool(failure)
-    if len(failures) == len(diary.settings.alerts.urls):
+def notify(diary: Diary | UnopenedDiary, alert: Alert) -> list[str]:
+    """Returns what failed, and raises if all did. They are sent side by side, so a dead one delays no other."""
+    sendings = [
+        partial(_by_apprise, diary, alert, number) for number in range(len(diary.settings.alerts.urls))
+    ]
+    if diary.settings.home_assistant.enabled:
+        about = {"kind": alert.about.partition(":")[0], "camera": alert.camera, "is_urgent": alert.is_urgent}
+        where = diary.folder, diary.settings, diary.env
+        sendings.append(partial(send_by_mqtt, *where, alert.message, picture=alert.picture, **about))
+    with ThreadPool(len(sendings)) as pool:
+        failures = list(filter(None, pool.map(lambda send: send(), sendings, 1)))
+    if len(failures) == len(sendings):
         raise WatchbookError(" ".join(failures))
     return failures
+
+
+def _by_apprise(diary: Diary | UnopenedDiary, alert: Alert, number: int) -> str:
+    """Returns what went wrong. Addresses hold tokens, so they are named by number."""
+    with _loading:  # it loads a hundred services, and not safely from two threads
+        import apprise
+        from apprise.attachment.memory import AttachMemory
+
+        logging.getLogger("apprise").disabled = True
+        service, url = (
+            apprise.Apprise(asset=apprise.AppriseAsset(async_mode=False)),
+            diary.settings.alerts.urls[number],
+        )
+        if missing := [name for name in VARIABLE.findall(url) if name not in diary.env]:
+            return f"Alert address {number + 1} needs {missing[0]}. Set it in .env."
+        address = _filled(url.strip(), diary.env)
+        if not service.add(_raised(address) if alert.is_urgent else address):
+            return f"Alert address {number + 1} is not one that Apprise knows. Check `urls` under [alerts]."
+    send = partial(
+        service.notify,
+        shorten(alert.message, _LONGEST),
+        diary.settings.site.title,
+        apprise.NotifyType.FAILURE if alert.is_urgent else apprise.NotifyType.INFO,
+        body_format=apprise.NotifyFormat.TEXT,
+    )
+    failure = "no picture"
+    if alert.picture:
+        photo = AttachMemory(content=alert.picture, name="photo.jpg", mimetype="image/jpeg")
+        failure = _send(address, partial(send, attach=photo))
+    if failure and (not alert.picture or failure == _REFUSED):  # a server may take no attachments
+        failure = _send(address, send)
+    return failure and f"Alert address {number + 1} {failure}"
+
+
+def _raised(address: str) -> str:
+    priority = _URGENT.get(address.partition(":")[0].lower())
+    if not priority or "priority=" in address.lower():
+        return address
+    return f"{address}{'&' if '?' in address else '?'}priority={priority}"
 
 
 def _send(address: str, send: Callable[[], object]) -> str:
@@ -99,7 +162,7 @@ def _send(address: str, send: Callable[[], object]) -> str:
         is_taken = within(_MOST_SECONDS, send_and_forget)
     except OutOfTime:
         return f"did not answer within {_MOST_SECONDS:g} seconds. Check its server."
-    return "" if is_taken else "did not take the message. Check its token and the network."
+    return "" if is_taken else _REFUSED
 
 
 def _filled(url: str, env: Mapping[str, str]) -> str:

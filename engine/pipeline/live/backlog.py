@@ -2,15 +2,20 @@
 
 from collections.abc import Callable
 
+from engine.pipeline.alerts.meetings import NEWS_FOR
+from engine.pipeline.quiet import trigger_if_worth_telling
 from engine.pipeline.run import Run
 from engine.pipeline.steps import tell_interval
+from engine.vision.planning import plan_descriptions
 from engine.writing.narration import Narration
 from events.event import NewEvent
+from events.frames import Frames
 from events.journal import STANDING
 from events.log import Log, Row
 from events.payloads.live import IntervalTried
 from events.projections.entries import ENTRIES
 from events.times import Interval
+from events.withdrawals import is_withdrawn
 
 _FINISHED_LATER = 10  # entries; the later steps of older ones are not tried again
 
@@ -30,6 +35,22 @@ def tell_backlog(run: Run, must_pause: Callable[[], bool], most_tries: int) -> N
         if outcome := tell_interval(run, interval, row["trigger"]):
             tried = IntervalTried(**vars(interval), outcome=outcome, telling=narration.recipe.position)
             run.diary.log.append(NewEvent(tried, run.diary.now()))
+
+
+def describe_the_latest(run: Run, most_tries: int) -> None:
+    """The last day's waiting intervals, as they will be described for the writer in their turn."""
+    diary, (narration,) = run.diary, run.narrations
+    for row in reversed(waiting_intervals(diary.log)):
+        interval = Interval.of_row(row)
+        if row["tries"] < most_tries and interval.end >= diary.now() - NEWS_FOR and not run.stopped:
+            frames = (
+                Frames(diary.log).between(interval.start, interval.end).chosen().rows("id, time, role, score")
+            )
+            is_open = frames and not is_withdrawn(diary.log, interval)
+            if is_open and trigger_if_worth_telling(
+                narration.story, interval, frames, row["trigger"], diary.settings
+            ):
+                run.describer.describe(plan_descriptions(diary.log, interval))
 
 
 def _finish_recent(narration: Narration) -> None:

@@ -6,22 +6,24 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from engine.camera import Shot
 from engine.config.prompts import PromptError
 from engine.context.schedule import last_cycle, next_slot
 from engine.diary import Diary
 from engine.diary.clock.settling import remind_of_leaps, require_clock, settle_clock
 from engine.diary.recipe import Recipe
 from engine.exchange.publishing import deploy_site, publish_site
-from engine.pipeline.alerts.lookout import look_out
+from engine.pipeline.alerts.lookout import look_out, note_entries
 from engine.pipeline.alerts.notifying import clear_unrecorded
-from engine.pipeline.alerts.sending import send_alerts
+from engine.pipeline.alerts.sending import send_alerts, send_pressing
 from engine.pipeline.extras import write_extras
-from engine.pipeline.live.backlog import tell_backlog, waiting_intervals
+from engine.pipeline.frigate.following import catch_up
+from engine.pipeline.live.backlog import describe_the_latest, tell_backlog, waiting_intervals
 from engine.pipeline.live.capturing import capture, take_footage
 from engine.pipeline.live.opening import begin_cycle, open_seer, see_undecided
 from engine.pipeline.live.quota import keep_quota
 from engine.pipeline.live.reloading import recipes_to_try, reload, report_broken_edit
+from engine.pipeline.live.sources import check_wishes
+from engine.pipeline.live.watching import Pictures
 from engine.pipeline.run import Run
 from engine.vision.describe import Describer
 from engine.vision.seeing.see import Seer
@@ -52,7 +54,7 @@ class _Failures:
 def run_cycle(
     diary: Diary,
     files: Sequence[Path],
-    grab: Callable[[], Shot],
+    grab: Callable[[], Pictures],
     trigger: Trigger,
     *,
     reuse: bool = False,
@@ -63,13 +65,20 @@ def run_cycle(
         require_clock(diary)
         for problem in reload(diary):
             report_broken_edit(diary, problem)
+        try:
+            check_wishes(diary)
+        except WatchbookError as error:
+            report_broken_edit(diary, str(error), stays=False)
+        catch_up(diary)
         seer = open_seer(diary)
         scan_arrivals(diary, files, seer)
         settle_clock(diary)
         require_clock(diary)  # a scan is long enough for the clock to be set
         captured = capture(diary, grab, reuse=reuse)
         if seer:
-            seer.in_hand = {captured.frame: captured.jpeg} if captured.frame and captured.jpeg else {}
+            seer.in_hand = {
+                each.tried.frame: each.jpeg for each in captured if each.tried.frame and each.jpeg
+            }
         cycle = begin_cycle(diary, trigger, captured, see_undecided(seer) if seer else ())
         _finish(diary, cycle.position, cycle.occurred_at, seer, is_retry=is_retry)
     return cycle.position
@@ -133,9 +142,16 @@ def _narrate(
 ) -> list[str]:
     describer, narration = Describer(diary, recipe), Narration(diary, recipe)
     run = Run(diary, describer, [narration], seer)
+    if (
+        diary.settings.alerts.watch_for
+    ):  # first, as the writer may be slow or down, or have days to catch up on
+        describe_the_latest(run, most_tries)
+        look_out(diary, recipe)
+        send_pressing(diary)
     tell_backlog(run, must_pause, most_tries)
     if not run.stopped:
         look_out(diary, recipe)
         if not waiting_intervals(diary.log):
             write_extras(narration, diary.now(), most_tries)
+    note_entries(diary)
     return run.new_failures

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from engine.camera import CameraError
+from engine.camera import Onlooker
 from engine.context.schedule import next_due
 from engine.diary import Diary
 from engine.diary.clock.judging import Comeback, Doubt, judge_clock, vindicated_leap
@@ -28,6 +28,7 @@ class Engine:
     diary: Diary
     perform: Callable[[Errand], int | None]
     on_cycle: Callable[[int], None] = lambda _: None
+    onlooker: Callable[[str], Onlooker] | None = None  # for each camera that is watched
     _due: datetime | None = field(default=None, init=False)
     _planned_at: datetime | None = field(default=None, init=False)
     _paused_until: datetime | None = field(default=None, init=False)
@@ -35,7 +36,7 @@ class Engine:
     _has_alerted: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
-        self.watch = Watch(self.diary, records=True)
+        self.watch = Watch(self.diary, records=True, onlooker=self.onlooker)
         self.requests = Requests(self.diary.folder)
         self.retries = Retries(self.diary)
         self.timekeeping = Timekeeping(self.diary, self.watch)
@@ -101,10 +102,7 @@ class Engine:
 
     def _look(self, trigger: Trigger) -> Errand:
         files = self.watch.arrivals(up_to_now=True)
-        try:
-            return Errand(files, trigger, self.watch.grab())
-        except CameraError as error:
-            return Errand(files, trigger, (str(error), error.kind))
+        return Errand(files, trigger, self.watch.pictures())
 
     def _send(self, errand: Errand) -> int | None:
         """After a full disk the files are offered again. After a crash, which one may have caused, singly."""

@@ -1,6 +1,6 @@
 """Begins a cycle: closes the interval since the last one, and puts what is new in the backlog."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 
@@ -26,7 +26,7 @@ _TICK = timedelta(microseconds=1)
 
 
 def begin_cycle(
-    diary: Diary, trigger: Trigger, seen: Capture, unseen: Collection[Interval] = ()
+    diary: Diary, trigger: Trigger, captures: Sequence[Capture], unseen: Collection[Interval] = ()
 ) -> Event[CycleBegan]:
     """The frames of `unseen` intervals are chosen when their turn in the backlog comes."""
     log, now = diary.log, diary.now() + _TICK
@@ -37,16 +37,26 @@ def begin_cycle(
             for home in _undecided_intervals(diary, current)
             if home in unseen or decide_on_frames(log, home, paced_keyframes(diary, home))
         ]
-        has_footage = last and log.one("SELECT 1 FROM footage WHERE id > ?", last["id"])
-        watched = (
-            _watched(diary.settings, current)
-            if last and (seen.frame or (has_footage and seen.fault == "down"))
-            else 0
-        )
+        sql = "SELECT DISTINCT +camera FROM footage_rows WHERE id > ?"
+        filmed = {camera for (camera,) in log.tuples(sql, last["id"])} if last else set()
+        tries = [
+            each.model_copy(update={"has_footage": each.fault == "down" and each.camera in filmed})
+            for each in (capture.tried for capture in captures)
+        ]
+        first = next((each for each in tries if each.frame), tries[0])
+        # A hen may have spent the hours before a camera that was down.
+        is_watched = last and all(each.frame or each.has_footage for each in tries)
         began = CycleBegan(
-            trigger=trigger, since=current.start, intervals=waiting, watched=watched, **seen.facts
+            trigger=trigger,
+            since=current.start,
+            intervals=waiting,
+            watched=_watched(diary.settings, current) if is_watched else 0,
+            cameras=tries,
+            **first.model_dump(exclude={"camera", "has_footage"}),
         )
-        position = log.append(NewEvent(began, now, causes=[seen.frame] if seen.frame else [])).position
+        position = log.append(
+            NewEvent(began, now, causes=[each.frame for each in tries if each.frame])
+        ).position
     return log.get(position, CycleBegan)
 
 

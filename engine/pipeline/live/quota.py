@@ -5,16 +5,15 @@ from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
-from engine.camera.clip_files import finished_clips
 from engine.diary import Diary
 from engine.footage.finding import fingerprint
+from engine.pipeline.live.sources import RECORDINGS, all_recordings
 from events.event import NewEvent
 from events.frames import Frames
 from events.log import Log
 from events.media import write_atomically
 from events.payloads.live import ImagesPruned
 
-RECORDINGS = "recordings"
 SPARE_BYTES = 500_000_000  # left free on the disk, for the log and for everybody else
 _KEPT_AT_LEAST = timedelta(days=2)
 _PRUNED_AHEAD = 0.02  # of the quota, as finding what may go reads every frame
@@ -36,10 +35,15 @@ def has_room(diary: Diary) -> bool:
     return shutil.disk_usage(diary.folder).free > SPARE_BYTES / 2
 
 
+def quota_of(diary: Diary) -> int:
+    """In bytes. The cameras pool theirs."""
+    return int(sum(camera.quota_gb for camera in diary.settings.all_cameras.values()) * 1e9)
+
+
 def keep_quota(diary: Diary) -> None:
     """The oldest scanned clips go first, and then old keyframes that no entry has as its photo."""
     used = size_of(diary.folder / RECORDINGS) + media_size(diary)
-    quota = int(diary.settings.camera.quota_gb * 1e9)
+    quota = quota_of(diary)
     over_quota = used - quota
     over_quota -= clear_scanned_clips(diary, over_quota)
     # A disk that something else has filled is no reason to thin the diary. Nor is a clip still to be scanned.
@@ -50,7 +54,7 @@ def keep_quota(diary: Diary) -> None:
 def clear_scanned_clips(diary: Diary, at_least: int = 0) -> int:
     """Returns the bytes freed. It only reads the log, so it can make the room that writing needs."""
     excess, freed = max(at_least, SPARE_BYTES - shutil.disk_usage(diary.folder).free), 0
-    for clip in finished_clips(diary.folder / RECORDINGS):
+    for clip in all_recordings(diary):
         if freed < excess and _is_scanned(diary.log, clip):
             freed += clip.stat().st_size
             clip.unlink()

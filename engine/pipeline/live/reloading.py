@@ -101,8 +101,8 @@ def last_good_recipes(diary: Diary) -> Iterator[Recipe]:
     yield shipped
 
 
-def report_broken_edit(diary: Diary, problem: str) -> None:
-    reason = diary.redact(f"{problem}\nThe last good version stays in force.")
+def report_broken_edit(diary: Diary, problem: str, *, stays: bool = True) -> None:
+    reason = diary.redact(problem + "\nThe last good version stays in force." * stays)
     diary.report.warn(reason)
     failure = StepFailed(step="edit", job=f"edit:{text_hash(reason)}", reason=reason)
     diary.log.append(NewEvent(failure, diary.now(), key=f"{failure.job}:{diary.now():%Y-%m-%d}"))

@@ -70,11 +70,15 @@ class Requests:
     def signal(self) -> None:
         self._signalled = True
 
+    def post(self) -> None:
+        """Asks, and does not wait."""
+        self._asked.touch()
+
     def ask(self) -> bool:
         """Waits until a running engine has served the request. False if there is none, or it stops first."""
         if not is_running(self._folder):
             return False
-        self._asked.touch()
+        self.post()
         while self._asked.exists() or self._serving.exists():
             if not is_running(self._folder):
                 self._asked.unlink(missing_ok=True)

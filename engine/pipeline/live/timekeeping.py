@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from engine.camera.clip_files import finish, finished_clips
+from engine.camera.clip_files import finish
 from engine.diary import Diary
 from engine.diary.clock.judging import FIRST_POSSIBLE, LEAP, Doubt
 from engine.diary.clock.offsets import offset_text
 from engine.diary.clock.settling import ClockIsWrong, require_clock
 from engine.pipeline.alerts.notifying import alert_unrecorded
-from engine.pipeline.live.quota import RECORDINGS
+from engine.pipeline.live.sources import all_recordings
 from engine.pipeline.live.watching import Watch
 from events.event import NewEvent
 from events.payloads.calls import StepFailed
@@ -73,10 +73,10 @@ class Timekeeping:
 
     def _stop_recording(self, jump: timedelta) -> None:
         """Clips are named by the clock. Those that it has just misnamed would be told as late footage."""
-        folder, has_fallen = self.diary.folder / RECORDINGS, jump < timedelta()
-        scanned = set(finished_clips(folder)).difference(self.watch.arrivals() if has_fallen else ())
+        has_fallen = jump < timedelta()
+        scanned = set(all_recordings(self.diary)).difference(self.watch.arrivals() if has_fallen else ())
         self.watch.stop()
-        for clip in set(finished_clips(folder)) - scanned if has_fallen else ():
+        for clip in set(all_recordings(self.diary)) - scanned if has_fallen else ():
             if (start := datetime.fromisoformat(clip.stem)) <= self.diary.now():
                 with suppress(OSError):
                     finish(clip, (start - jump).timestamp())

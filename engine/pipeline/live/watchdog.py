@@ -1,4 +1,4 @@
-"""Notices a cycle that has hung. One that is merely slow grows the log, or shows signs of life."""
+"""Notices a cycle that has hung. One that is merely slow shows signs of life, such as each append."""
 
 import faulthandler
 import os
@@ -19,7 +19,7 @@ STALL_SECONDS = 20 * 60.0
 MOST_SECONDS = 24 * 3600.0  # even with progress; a backlog loses nothing by being cut short
 _LOOKS_A_STALL = 40
 _SECONDS_TO_TELL = 120
-_SIGNS_OF_PROGRESS = ("diary.db-wal", PROGRESS)  # not the log itself, whose lock a hung thread may hold
+_SIGNS_OF_PROGRESS = (PROGRESS,)  # not the log, which the watch appends to even while a cycle hangs
 _FROZEN = ".frozen"
 HUNG = (
     f"A cycle made no progress for {STALL_SECONDS / 60:.0f} minutes, or ran for a whole day, and was stopped. "

@@ -1,84 +1,141 @@
-"""The diary's camera, and the footage that it gathers between cycles."""
+"""The diary's cameras, and the footage that they gather between cycles."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from datetime import datetime
+from functools import partial
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
+from typing import TypeVar
 
-from engine.camera import Camera, CameraError, Feed, Gap, Shot, open_camera
-from engine.camera.clip_files import finished_clips
-from engine.context.sky import is_daylight
+from engine.camera import CameraError, Feed, Gap, Onlooker, Shot
+from engine.camera.kinds import FRIGATE
 from engine.diary import Diary
-from engine.pipeline.live.quota import RECORDINGS, has_room
+from engine.pipeline.live.quota import has_room
+from engine.pipeline.live.sources import LiveCamera, all_recordings, live_cameras, recordings_of
+from events.cameras import SOLE_CAMERA
 from events.event import NewEvent
 from events.payloads.calls import StepFailed
 from events.times import stamp
 
+T = TypeVar("T")
+Pictures = dict[str, Shot | CameraError]  # by camera
+
 
 class Watch:
-    """Follows changes to [camera]. With `records` off it starts no recording, but still reads a folder."""
+    """Follows changes to the cameras. With `records` off it starts no recording, but still reads a folder."""
 
-    def __init__(self, diary: Diary, *, records: bool) -> None:
-        self._diary = diary
-        self._records = records
-        self._opened_with: object = None
-        self._feed: Feed | None = None
+    def __init__(
+        self, diary: Diary, *, records: bool, onlooker: Callable[[str], Onlooker] | None = None
+    ) -> None:
+        self._diary, self._records, self._onlooker = diary, records, onlooker
+        self._followed: object = None
+        self._opened_with: dict[str, object] = {}
+        self._cameras: dict[str, LiveCamera] = {}
+        self._feeds: dict[str, Feed] = {}
         self._unscanned: list[Path] = []
 
-    def grab(self) -> Shot:
-        return (self._feed or self.camera()).grab()
+    def grab(self, camera: str) -> Shot:
+        if not (live := (self._cameras or live_cameras(self._diary)).get(camera)):
+            raise CameraError(f"Camera {camera} has no `source`.", "setup")
+        try:
+            return (self._feeds.get(camera) or live.open(self._diary)).grab()
+        except CameraError as error:
+            raise CameraError(live.explain(error), error.kind) from None
+
+    def pictures(self) -> Pictures:
+        """One from each camera, or why there is none."""
+
+        def picture(camera: str) -> Shot | CameraError:
+            try:
+                return self.grab(camera)
+            except CameraError as error:
+                return error
+
+        names = list(self._cameras or live_cameras(self._diary))
+        return dict(zip(names, _side_by_side([partial(picture, name) for name in names]), strict=True))
 
     def arrivals(self, *, up_to_now: bool = False) -> list[Path]:
         """The files that have closed, until they are forgotten."""
-        self._follow_settings()
-        if self._feed:
-            if up_to_now:
-                self._feed.cut()
-            self._unscanned += self._feed.take()
-            _record_gaps(self._diary, self._feed.gaps())
+        self._follow_settings(afresh=up_to_now)
+        if up_to_now:
+            _side_by_side([feed.cut for feed in self._feeds.values()])
+        for name, feed in self._feeds.items():
+            self._unscanned += feed.take()
+            _record_gaps(self._diary, self._cameras[name], feed.gaps())
         return list(dict.fromkeys(self._unscanned))
 
     def forget_arrivals(self) -> None:
         self._unscanned = []
 
     def stop(self) -> None:
-        if self._feed:
-            self._feed.stop()
-        self._feed = self._opened_with = None
+        self._close(list(self._opened_with))
+        self._followed = None
 
-    def _follow_settings(self) -> None:
+    def _close(self, names: list[str]) -> None:
+        _side_by_side([self._feeds.pop(name).stop for name in names if name in self._feeds])
+        for name in names:
+            del self._opened_with[name]
+
+    def _follow_settings(self, *, afresh: bool) -> None:
+        """Only the cameras that have changed are opened again. A recorder's folder may have gained one."""
         diary = self._diary
-        if (wanted := (diary.settings.camera, diary.env)) == self._opened_with:
+        if (following := (diary.settings, diary.env)) == self._followed and not afresh:
             return
-        self.stop()
-        self._opened_with = wanted
-        self._unscanned += finished_clips(diary.folder / RECORDINGS)
-        with suppress(CameraError):  # the cycle's own grab will say why
-            camera = self.camera()
-            if camera.kind == "folder" or (self._records and diary.settings.camera.record != "off"):
-                self._feed = camera.feed(diary.folder / RECORDINGS, self._wants_recording)
-        if self._feed:
-            self._feed.start()
+        self._followed, self._cameras = following, live_cameras(diary)
+        wanted = {
+            name: (live, diary.env, diary.settings.keyframes.aspect, self._is_watched(name))
+            for name, live in self._cameras.items()
+        }
+        self._close([name for name, opened in self._opened_with.items() if wanted.get(name) != opened])
+        if new := [name for name in wanted if name not in self._opened_with]:
+            self._unscanned += all_recordings(diary)
+            self._opened_with = dict(wanted)
+            _side_by_side([partial(self._open, self._cameras[name]) for name in new])
 
-    def camera(self) -> Camera:
+    def _open(self, live: LiveCamera) -> None:
         diary = self._diary
-        return open_camera(
-            diary.settings.camera, diary.env, diary.now, diary.folder, diary.settings.keyframes.aspect
-        )
+        with suppress(CameraError):  # the cycle's own grab will say why
+            camera, onlooker = live.open(diary), None
+            if self._onlooker and self._is_watched(live.name) and camera.kind != FRIGATE.name:
+                onlooker = self._onlooker(live.name)
+            records = self._records and live.settings.record != "off"
+            if camera.kind == "folder" or onlooker or records:
 
-    def _wants_recording(self) -> bool:
-        return is_recording_time(self._diary, self._diary.now()) and has_room(self._diary)
+                def is_wanted() -> bool:
+                    return records and live.is_recording_time(diary, diary.now()) and has_room(diary)
+
+                if feed := camera.feed(recordings_of(diary, live.name), is_wanted, onlooker):
+                    self._feeds[live.name] = feed
+                    feed.start()
+
+    def _is_watched(self, camera: str) -> bool:
+        return bool(self._diary.settings.alerts.wishes_on(camera))
 
 
-def is_recording_time(diary: Diary, moment: datetime) -> bool:
-    return diary.settings.camera.record == "always" or is_daylight(moment, diary.settings.place)
+def kinds_of_source(diary: Diary) -> dict[str, str]:
+    """By camera. A mistake in the settings of any is raised."""
+    kinds = {}
+    for name, live in live_cameras(diary).items():
+        try:
+            kinds[name] = live.open(diary).kind
+        except CameraError as error:
+            raise CameraError(live.explain(error), error.kind) from None
+    return kinds
 
 
-def _record_gaps(diary: Diary, gaps: Iterable[Gap]) -> None:
+def _side_by_side(jobs: list[Callable[[], T]]) -> list[T]:
+    """A camera that is down takes its whole timeout, and must not hold up the others."""
+    if len(jobs) <= 1:
+        return [job() for job in jobs]
+    with ThreadPool(len(jobs)) as pool:
+        return pool.map(lambda job: job(), jobs)
+
+
+def _record_gaps(diary: Diary, live: LiveCamera, gaps: Iterable[Gap]) -> None:
     for gap in gaps:
         until = f" It was back at {gap.end.astimezone(diary.zone):%Y-%m-%d %H:%M:%S}." if gap.end else ""
-        reason = diary.redact(f"The recording broke off. {gap.reason}{until}")
-        key = f"gap:{stamp(gap.start)}:{bool(gap.end)}"
+        reason = diary.redact(live.explain(f"The recording broke off. {gap.reason}{until}"))
+        key = f"gap:{stamp(gap.start)}:{bool(gap.end)}" + f":{live.name}" * (live.name != SOLE_CAMERA)
         if not diary.log.find(key):
             diary.log.append(NewEvent(StepFailed(step="record", job="record", reason=reason), gap.start, key))
             diary.report.warn(reason)

@@ -8,15 +8,14 @@ import sys
 import threading
 import traceback
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from engine.camera import CameraError, Shot
-from engine.camera.interface import Trouble
 from engine.diary import Diary
 from engine.pipeline.alerts.hangs import alert_to_a_hung_model, record_hang
 from engine.pipeline.live.reloading import open_live, reload
 from engine.pipeline.live.watchdog import HUNG, PROGRESS, on_stall
+from engine.pipeline.live.watching import Pictures
 from events.deadlines import showing_progress, still_working
 from events.errors import WatchbookError
 from events.payloads.live import Trigger
@@ -30,11 +29,11 @@ class WorkerDied(WatchbookError):
 
 @dataclass(frozen=True)
 class Errand:
-    """Files to scan and, with a trigger, a cycle to run on the picture that was just taken."""
+    """Files to scan and, with a trigger, a cycle to run on the pictures that were just taken."""
 
     files: list[Path]
     trigger: Trigger | None = None
-    seen: Shot | tuple[str, Trouble] = ("No picture was taken.", "down")
+    seen: Pictures = field(default_factory=dict)
     is_retry: bool = False  # with no trigger, the last cycle is resumed
 
     def run(self, diary: Diary) -> int | None:
@@ -47,14 +46,9 @@ class Errand:
         from engine.pipeline.live.opening import open_seer
 
         if self.trigger:
-            return run_cycle(diary, self.files, self._shot, self.trigger, is_retry=self.is_retry)
+            return run_cycle(diary, self.files, self.seen.copy, self.trigger, is_retry=self.is_retry)
         scan_arrivals(diary, self.files, open_seer(diary))
         return resume_cycle(diary) if self.is_retry else None
-
-    def _shot(self) -> Shot:
-        if isinstance(self.seen, Shot):
-            return self.seen
-        raise CameraError(*self.seen)
 
 
 class Worker:
@@ -116,6 +110,8 @@ def fault_of(error: Exception) -> str:
 def _serve(folder: Path) -> None:
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb", buffering=0)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # whatever a library prints must not pass for an answer
+    if hasattr(os, "nice"):
+        os.nice(10)  # recording and the watch come first
     diary = None
     with suppress(EOFError, BrokenPipeError, KeyboardInterrupt), showing_progress(folder / PROGRESS):
         while errand := pickle.load(sys.stdin.buffer):

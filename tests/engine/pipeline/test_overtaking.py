@@ -112,18 +112,18 @@ def test_deploying_switched_off_during_a_cycle_sends_nothing(yard, tmp_path):
 
 
 def test_a_frame_withdrawn_while_the_lookout_reads_it_is_not_sent_again_or_recorded(yard, server):
-    yard.lab.configure(alerts={"watch_for": ["a neighbour"]})
+    yard.lab.configure(alerts={"watch_for": ["somebody at their chores"]})
     server.queue("describe", SECRET)
     server.queue("lookout", "")  # which would have it asked again
     later = during(yard.lab, "lookout", lambda diary: withdraw_frame(diary, first(diary), delete=False))
     yard.cycles("a")
     assert SECRET in server.of("lookout")[0].text and not any(SECRET in call.text for call in later)
-    assert [wish["frame"] for wish in yard.lab.payloads("wish.checked")] == [None]
+    assert yard.lab.payloads("wish.met") == []
 
 
 def test_an_alert_does_not_quote_a_frame_that_was_withdrawn_while_another_was_sent(yard, server, monkeypatch):
-    def notify(diary, message):
-        sent.append(message)
+    def notify(diary, alert):
+        sent.append(alert.message)
         if len(sent) == 1:
             withdraw_frame(diary, first(diary), delete=False)
         return []
@@ -134,7 +134,7 @@ def test_an_alert_does_not_quote_a_frame_that_was_withdrawn_while_another_was_se
     server.queue("describe", SECRET)
     server.answers["lookout"] = {"shown": True, "photo": 1}
     yard.cycles("a")
-    assert len(yard.lab.payloads("wish.checked")) == 2 and [SECRET in message for message in sent] == [True]
+    assert len(yard.lab.payloads("wish.met")) == 2 and [SECRET in message for message in sent] == [True]
 
 
 def test_an_answer_does_not_rest_on_an_entry_that_is_withdrawn_meanwhile(lab, server):

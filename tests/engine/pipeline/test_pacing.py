@@ -69,7 +69,7 @@ def test_the_timer_keeps_tokens_for_the_hours_to_come(yard, groq):
         files = [draw_still(lab.footage / f"IMG_{at:%Y%m%d_%H%M%S}.jpg", at) for at in moments]
         yard.now = next_due(diary)
         with lab.asking(*TELLING):
-            run_cycle(diary, files, yard.grab, "timer")
+            run_cycle(diary, files, lambda: {"main": yard.grab()}, "timer")
     assert frames_told(lab) == [1, 3, 3, 3, 3, 3]
     assert 50_000 - groq["eyes"] > 3 * 2200  # for the slot at midnight
 

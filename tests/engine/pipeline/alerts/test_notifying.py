@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from engine.pipeline.alerts.notifying import notify
+from engine.pipeline.alerts.notifying import Alert, notify
 
 
 @pytest.fixture
@@ -33,5 +33,5 @@ def test_a_password_from_the_environment_arrives_as_it_is(lab, hook, password):
     lab.configure(alerts={"urls": ["json://me:${PASSWORD}@${HOOK}/"]})
     with lab.open() as diary:
         diary.env = {"PASSWORD": password, "HOOK": f"127.0.0.1:{hook.server_port}"}
-        assert notify(diary, "A fox.") == []
+        assert notify(diary, Alert("test", "A fox.")) == []
     assert hook.logins == [f"me:{password}"]

@@ -31,7 +31,7 @@ def set_clock(yard, by, *, seen=False):
 def observe(yard, visitor, **later):
     yard.visitor, yard.now = visitor, yard.now + timedelta(**later)
     with yard.lab.open(clock=lambda: yard.now) as diary, yard.lab.asking(*TELLING):
-        run_cycle(diary, [], yard.grab, "timer")
+        run_cycle(diary, [], lambda: {"main": yard.grab()}, "timer")
 
 
 def site(lab):

@@ -1,6 +1,7 @@
 from engine.pipeline.live import quota
 from engine.pipeline.live.capturing import take_footage
-from engine.pipeline.live.quota import RECORDINGS, keep_quota, media_size, size_of
+from engine.pipeline.live.quota import keep_quota, media_size, size_of
+from engine.pipeline.live.sources import RECORDINGS
 from tests.support import clips
 
 

@@ -12,6 +12,7 @@ import pytest
 
 from engine.cli import run
 from engine.pipeline.alerts import notifying
+from engine.pipeline.alerts.notifying import Alert
 from events import database
 from events.errors import WatchbookError
 
@@ -112,5 +113,5 @@ def test_an_alert_server_that_drips_holds_up_nothing(lab, monkeypatch):
         with lab.open() as diary:
             for complaint in ("did not answer within", "an earlier message"):
                 with pytest.raises(WatchbookError, match=complaint):
-                    notifying.notify(diary, "A fox.")
+                    notifying.notify(diary, Alert("test", "A fox."))
         done.set()

@@ -1,0 +1,145 @@
+"""The watch on one camera: when to look, and what to do when looking fails."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from engine.camera import Glance
+from engine.diary import Diary
+from engine.models.errors import CapReached
+from engine.models.settings import OFF
+from engine.pipeline.alerts.conditions import camera_down
+from engine.pipeline.alerts.notifying import Alert
+from engine.pipeline.live.worker import fault_of
+from engine.vision.seeing.detectors import open_detector
+from engine.vision.seeing.interface import Detector, Findings, View
+from engine.watch.allowance import Allowance, of_calls, of_seconds
+from engine.watch.looking import Looker
+from engine.watch.sentry import blind
+from engine.watch.stirring import Stirring
+from events.errors import WatchbookError
+from events.event import NewEvent
+from events.payloads.calls import StepFailed
+
+_APART, _ROUTINE, _ROUTINE_IF_PAID = 1.5, 3.0, 7.0  # seconds from one look to the next
+_KEEP_WARM = (
+    300.0  # the embedded detector studies the usual view as that changes, and had better not when a fox comes
+)
+_FIRST_PAUSE, _LONGEST_PAUSE, _PAUSE_IF_CAPPED = 5.0, 300.0, 30.0
+_MOST_FILES = 20
+_BLIND_AFTER = 3  # failures in a row
+
+
+class Detectors:
+    """One for each camera. The embedded models take one picture at a time, and their time is counted."""
+
+    def __init__(self, diary: Diary, clock: Callable[[], float] = time.monotonic) -> None:
+        self._diary, self._turn = diary, threading.Lock()
+        self._embedded: dict[str, Detector] = {}
+        self.clock, self.seconds = clock, of_seconds(clock)
+
+    def of(self, camera: str) -> Detector | None:
+        diary = self._diary
+        if diary.settings.models.detector == OFF:
+            return None
+        if detector := self._embedded.get(camera):
+            return detector
+        if (detector := open_detector(diary, camera)).is_paid:
+            return detector  # made afresh, as its question follows the lessons
+        return self._embedded.setdefault(camera, _InTurn(detector, self._turn, self.seconds))
+
+
+class _InTurn:
+    is_paid = False
+
+    def __init__(self, detector: Detector, turn: threading.Lock, seconds: Allowance) -> None:
+        self.name, self._detector, self._turn, self._seconds = detector.name, detector, turn, seconds
+
+    def detect(self, views: Sequence[View]) -> Iterator[Findings | None]:
+        with self._turn:
+            began = self._seconds.clock()
+            found = list(self._detector.detect(views))
+            self._seconds.spend(
+                min(self._seconds.clock() - began, _ROUTINE * len(views))
+            )  # loading is not looking
+        return iter(found)
+
+
+class Post:
+    """`offer` is called as things arrive, and `step` from a thread of its own."""
+
+    def __init__(self, diary: Diary, camera: str, detectors: Detectors) -> None:
+        self._diary, self._camera, self._detectors, self._clock = diary, camera, detectors, detectors.clock
+        self._calls, self._is_embedded = of_calls(self._clock), diary.settings.models.detector == "local"
+        self._stirring = Stirring(diary.settings.scanning(camera))
+        self._looker = Looker(diary, camera, lambda: detectors.of(camera), self._calls)
+        self._files: deque[Path] = deque(maxlen=_MOST_FILES)
+        self._looked = self._paused_until = -float("inf")
+        self._failures, self._trouble = 0, ""
+        self._heard: tuple[float, datetime] | None = None
+
+    def offer(self, arrival: Glance | Path) -> None:
+        if isinstance(arrival, Path):
+            self._files.append(arrival)
+            return
+        self._heard = self._clock(), arrival.taken_at
+        if arrival.jpeg:
+            self._stirring.notice(arrival)
+
+    def step(self) -> None:
+        if self._clock() < self._paused_until:
+            return
+        try:
+            if files := [
+                path for path in (self._files.popleft() for _ in range(len(self._files))) if path.exists()
+            ]:
+                self._looker.take_in(files, lambda: self._allows(is_newcomer=True))
+            elif self._is_due() and (stir := self._stirring.take()):
+                self._looked = self._clock()
+                self._looker.look(stir)
+            else:
+                return
+            self._failures = 0
+        except CapReached:  # which has its own alert
+            self._paused_until = self._clock() + _PAUSE_IF_CAPPED
+        except (
+            Exception
+        ) as error:  # torch and the decoders raise kinds of their own, and the watch must go on
+            self._fail(error)
+
+    def troubles(self) -> Iterator[Alert]:
+        diary = self._diary
+        if self._failures >= _BLIND_AFTER:
+            yield blind(diary, self._trouble)
+        patience = max(timedelta(minutes=diary.settings.alerts.camera_down_minutes), timedelta(minutes=1))
+        if self._heard and self._clock() - self._heard[0] > patience.total_seconds():
+            yield camera_down(diary, self._camera, self._heard[1], "Nothing there is being watched.")
+
+    def _is_due(self) -> bool:
+        held, idle = self._stirring.held, self._clock() - self._looked
+        if held is None:
+            return self._is_embedded and idle > _KEEP_WARM and self._allows(is_newcomer=False)
+        routine = _ROUTINE if self._is_embedded else _ROUTINE_IF_PAID
+        return idle >= (_APART if held.is_newcomer else routine) and self._allows(
+            is_newcomer=held.is_newcomer
+        )
+
+    def _allows(self, *, is_newcomer: bool) -> bool:
+        allowance = self._detectors.seconds if self._is_embedded else self._calls
+        return allowance.allows(is_newcomer=is_newcomer)
+
+    def _fail(self, error: Exception) -> None:
+        diary, fault = self._diary, self._diary.redact(fault_of(error))
+        self._paused_until = self._clock() + min(_FIRST_PAUSE * 2 ** min(self._failures, 10), _LONGEST_PAUSE)
+        self._failures, self._trouble = self._failures + 1, fault.splitlines()[-1]
+        if self._failures <= _BLIND_AFTER:
+            diary.report.warn(f"The watch could not look. {fault}")
+        if self._failures == _BLIND_AFTER:
+            with suppress(WatchbookError, OSError):
+                diary.log.append(
+                    NewEvent(StepFailed(step="watch", job="watch", reason=self._trouble), diary.now())
+                )
