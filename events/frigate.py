@@ -38,6 +38,16 @@ def objects_in_view(log: Log, camera: str) -> list[str]:
     return [key.rpartition("/")[2] for (key,) in rows]
 
 
+def objects_at(log: Log, camera: str, moment: datetime) -> list[str]:
+    """Frigate's ids for those that were in view then, the longest there first."""
+    rows = log.tuples(
+        """SELECT start, id FROM frigate_objects_rows WHERE camera = ?1 AND "end" >= ?2 AND start <= ?2
+           UNION SELECT start, id FROM frigate_objects_rows WHERE +camera = ?1 AND NOT is_over AND start <= ?2""",
+        *(camera, moment),
+    )
+    return [key.rpartition("/")[2] for _, key in sorted(rows)]
+
+
 def caught_up_to(log: Log, camera: str) -> datetime | None:
     row = log.one("SELECT through FROM frigate_progress_rows WHERE id = ?", camera)
     return datetime.fromisoformat(row["through"]) if row else None

@@ -46,7 +46,7 @@ def follow(diary: Diary, stopping: threading.Event) -> None:
 
 
 def catch_up(diary: Diary) -> None:
-    """Takes what Frigate has listed since the last time. A trouble of Frigate's is recorded, and not raised."""
+    """Belongs between a cycle's picture and its telling. A trouble of Frigate's is recorded, and not raised."""
     for camera in frigate_cameras(diary):
         try:
             with _api(diary, camera) as api:
@@ -139,7 +139,7 @@ class _Follower:
         if message.topic.endswith("/available"):
             self._is_heard, self._must_read = message.payload == b"online", True
         elif len(message.payload) <= MOST_MESSAGE_BYTES and not message.retain:
-            self._waiting.append(message.payload)
+            self._waiting.append(bytes(message.payload))
 
     def _is_poll_due(self) -> bool:
         now, trouble = time.monotonic(), self._connection and self._connection.trouble

@@ -14,6 +14,7 @@ from engine.pipeline.frigate.troubles import NO_SNAPSHOTS, record_trouble
 from events.event import NewEvent
 from events.frigate import caught_up_to, objects_in_view
 from events.payloads.frigate import FrigateCaughtUp
+from events.times import Interval
 
 PAGE = 100
 _FIRST_REACH, _LONGEST_REACH = timedelta(days=1), timedelta(days=7)
@@ -69,6 +70,7 @@ class ObjectLister:
                 break
             after = last.timestamp() - 0.001
             self._note(min(last, now))
+        self._taker.account_for_stills(Interval(now - _FIRST_REACH, now))
         self._through, self._settled = now, settled
         self._note(now)
 

@@ -13,12 +13,13 @@ from engine.vision.snapshots import keep_snapshot
 from events.detections import detections_in
 from events.event import NewEvent
 from events.frames import Frames
-from events.frigate import KnownObject, known_object
+from events.frigate import KnownObject, known_object, objects_at
 from events.kinds import lineage
 from events.masks import Box
 from events.payloads.detections import Detection, FrameSeen
 from events.payloads.frigate import FrigateTracked
 from events.story import Story
+from events.times import Interval
 from events.visits_vote import overlap
 
 DETECTOR = "frigate"
@@ -56,8 +57,36 @@ class ObjectTaker:
         with log.transaction():
             known = known_object(log, self.camera, id)
             if known and not known.is_over and now - known.hours.end > 2 * STILL_THERE_EVERY:
-                facts = {"camera": self.camera, "object": id, "zones": known.zones, **vars(known.hours)}
-                log.append(NewEvent(FrigateTracked(**facts, is_over=True), known.hours.end))
+                ended = self._as_known(id, known).model_copy(update={"is_over": True})
+                log.append(NewEvent(ended, known.hours.end))
+
+    def account_for_stills(self, hours: Interval) -> None:
+        """A cycle's own picture shows what Frigate was tracking. Unless it is seen, its entry has no visits."""
+        log = self.diary.log
+        waiting = Frames(log).between(hours.start, hours.end).undecided().of(self.camera).stored().unseen()
+        is_ours = "SELECT 1 FROM footage_rows WHERE id = ? AND time_source = 'clock' AND NOT duration"
+        for row in waiting.rows("id, time, footage"):
+            if log.one(is_ours, row["footage"]):
+                with log.transaction():
+                    if waiting.row(row["id"], "id"):
+                        self._account_for(row["id"], datetime.fromisoformat(row["time"]))
+
+    def _account_for(self, frame: int, time: datetime) -> None:
+        log = self.diary.log
+        there = objects_at(log, self.camera, time)
+        for id in there:
+            if (known := known_object(log, self.camera, id)) and (looks := self._looks(known)):
+                still = {"end": max(known.hours.end, time), "frame": frame}
+                log.append(NewEvent(self._as_known(id, known).model_copy(update=still), time, causes=[frame]))
+                self._see({frame: [looks[max(looks)]]})
+                return
+        if not there:
+            self._see({frame: []})
+
+    def _as_known(self, id: str, known: KnownObject) -> FrigateTracked:
+        return FrigateTracked(
+            camera=self.camera, object=id, is_over=known.is_over, zones=known.zones, **vars(known.hours)
+        )
 
     def _picture(self, thing: TrackedObject, known: KnownObject | None) -> ObjectPicture | None:
         """One as it comes, one as it enters a zone or is told apart, and Frigate's best when it has gone."""
@@ -109,8 +138,12 @@ class ObjectTaker:
             log.append(NewEvent(tracked, tracked.end, causes=[frame] if frame else []))
         elif not is_open:
             due = {frame: look for frame, look in due.items() if look != looks[frame]}
+        self._see({frame: [look] for frame, look in due.items()})
+
+    def _see(self, due: dict[int, list[Detection]]) -> None:
+        log = self.diary.log
         for row in Frames(log).numbered(due).stored().rows("id, time, image"):
-            found = [due[row["id"]]]
+            found = due[row["id"]]
             merit = showing(log.media.get(row["image"]), found)
             seen = FrameSeen(frame=row["id"], detector=DETECTOR, detections=found, showing=merit)
             log.append(NewEvent(seen, datetime.fromisoformat(row["time"]), causes=[row["id"]]))

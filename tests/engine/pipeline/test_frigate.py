@@ -14,7 +14,10 @@ from PIL import Image
 
 from engine.camera import CameraError, open_camera
 from engine.camera.frigate_api import FrigateApi
+from engine.footage.ingest import record_scan
+from engine.keyframes.scanning import scan_still
 from engine.pipeline.frigate import following, listing
+from events.detections import detections_in
 from events.errors import WatchbookError
 from events.frames import Frames
 from events.frigate import objects_in_view, zones_at
@@ -23,7 +26,7 @@ from events.story import Story
 from events.visits import visits_between
 from events.visits_words import in_a_line
 from tests.support import broker as mosquitto
-from tests.support.frigate import PASSWORD, FakeFrigate, Thing
+from tests.support.frigate import PASSWORD, FakeFrigate, Thing, picture
 from tests.support.streams import free_port, wait_for
 
 
@@ -169,6 +172,23 @@ def test_an_object_that_frigate_forgets_ends_when_it_was_last_heard_of(lab, frig
     assert outline(caught_up(lab), then) == [("cat", 1, 0, 20)]
     with lab.open() as diary:
         assert objects_in_view(diary.log, "run") == []
+
+
+def test_a_cycles_picture_shows_what_frigate_was_tracking(lab, frigate, then):
+    frigate.track("cat", then, then + 1800)
+    with lab.open() as diary:
+        for seconds in (1500, 2400):
+            scan = scan_still(io.BytesIO(picture()), diary.settings.scanning("run"))
+            moment = datetime.fromtimestamp(then + seconds, UTC)
+            record_scan(
+                diary.log, scan, moment, str(seconds), "camera", "clock", (), camera="run", always=True
+            )
+        during, after = Frames(diary.log).ids()
+
+        (visit,) = caught_up(lab)
+
+        assert outline([visit], then) == [("cat", 1, 0, 1800)] and during in visit.frames
+        assert detections_in(diary.log, [after]) == {after: []}
 
 
 def test_two_readers_at_once_record_each_object_once(lab, frigate, then):
