@@ -14,8 +14,9 @@ from events.visits_vote import area, shared_area
 from events.visits_words import counted
 
 # Scores, by who found it. benchmarks/roll_call.py measures them.
-_CLEAR = {"owner": 0.0, "taught": 0.6, "detector": 0.7, "vision": 0.8}
-_ONE_THING = 0.6  # of the smaller of two boxes: with more inside the other, they may be of one animal
+_CLEAR = {"owner": 0.0, "taught": 0.5, "detector": 0.7, "vision": 0.8}
+# With more of the smaller box inside the other, they may be of one thing. Hens huddle, and eggs do not.
+_ONE_ANIMAL, _ONE_THING = 0.6, 0.25
 _AGREEING = 0.75  # of the pictures
 _LIKELY, _POSSIBLE = 0.75, 0.15  # odds of who it is
 _WHOLE = (0, 0, 1, 1)
@@ -59,11 +60,11 @@ def tally(roll: Roll, pictures: Sequence[Sequence[Detection]]) -> Tally:
     if expected and _counts_animals(roll) and max(counts) > expected:
         reason = f"There seem to be {max(counts)}, so one may be a stranger."
         return Tally("unsure", None, "stranger", reason, best=counts.index(max(counts)))
+    if expected and agreed([count >= expected for count in counts]):
+        return _settled("all", glances, min(count for count in counts if count >= expected))
     if not roll.is_taught:
         reason = "The detector cannot count them until it has lessons on this camera, from `watchbook teach`."
         return Tally("unsure", None, "untaught", reason, best=best)
-    if expected and agreed([count >= expected for count in counts]):
-        return _settled("all", glances, min(count for count in counts if count >= expected))
     # One may hide behind another, so a picture with fewer is outvoted. One with more is not.
     most = max(glance.most for glance in glances)
     if agreed([count == most for count in counts]):
@@ -119,7 +120,8 @@ def _is_within(roll: Roll, found: Detection) -> bool:
 def _may_be_one(first: Detection, second: Detection) -> bool:
     if not first.box or not second.box or _WHOLE in (first.box, second.box):
         return False
-    return shared_area(first.box, second.box) > _ONE_THING * min(area(first.box), area(second.box))
+    most = _ONE_ANIMAL if ANIMAL in lineage(first.kind) else _ONE_THING
+    return shared_area(first.box, second.box) > most * min(area(first.box), area(second.box))
 
 
 def _guesses(found: Detection) -> set[int]:

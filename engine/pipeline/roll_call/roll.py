@@ -10,7 +10,7 @@ from engine.vision.seeing.detectors import HOW_TO_TURN_ON
 from events.detections import lessons
 from events.errors import WatchbookError
 from events.flock import kind_in
-from events.kinds import lineage, stock_kind
+from events.kinds import ANIMAL, lineage, stock_kind
 from events.masks import Box
 from events.roster import Subject, roster
 from events.story import Story
@@ -74,7 +74,7 @@ def roll_of(diary: Diary, name: str) -> Roll:
     elif any(shared_area(mask, place) >= 0.99 * area(place) for mask in diary.masks().of(camera)):
         obstacle = "A mask hides the whole of the place where it counts."
     knows_each = is_local and bool(members) and all(named[each.id] >= _FEWEST_LESSONS for each in members)
-    is_taught = not (is_local and untaught)
+    is_taught = not (is_local and any(ANIMAL in lineage(kind) for kind in untaught))
     return Roll(kinds, members, zone, settings.ignored_by(camera), is_taught, knows_each, obstacle)
 
 
@@ -90,7 +90,9 @@ def try_roll_calls(diary: Diary) -> str:
                 f"[roll_calls.{name}] cannot count. Give [{settings.table_of(camera)}] a source."
             )
         what = plural(next(iter(roll.kinds))) if table.kind else f"the roster of {roll.expected}"
-        advice = "" if roll.is_taught else ", but will be unsure until it has lessons from `watchbook teach`"
+        advice = (
+            "" if roll.is_taught else ", but will seldom be sure until it has lessons from `watchbook teach`"
+        )
         at = f"{table.at:%H:%M}" if isinstance(table.at, time) else table.at
         lines.append(f"{name} counts {what} in {settings.view_of(camera)} at {at}{advice}")
     return "; ".join(lines) or "none are set"

@@ -145,6 +145,20 @@ def test_with_no_detector_the_owner_still_gets_the_picture(roost):
     assert call.outcome == "unsure" and "no detector" in call.message and call.frame
 
 
+def test_an_untaught_detector_that_finds_too_few_calls_nobody_missing(roost):
+    roost.set(camera="run")
+    call = roost.call([])
+    assert call.outcome == "unsure" and "watchbook teach" in call.message
+    assert roost.call([each.model_copy(update={"by": "detector"}) for each in hens(4)]).outcome == "all"
+
+
+def test_boxes_of_eggs_that_overlap_may_be_of_one_egg(roost):
+    roost.teach(Label(kind="egg"))
+    roost.set(kind="egg", expect=2)
+    assert roost.call([*hens(1, "egg"), found("egg", (0.06, 0.5, 0.16, 0.7))]).outcome == "unsure"
+    assert roost.call(hens(2, "egg")).message == "2 of 2 eggs."
+
+
 def test_a_spare_hen_does_not_stand_for_the_duck(roost):
     with roost.open() as diary:
         add_subject(diary, "Puddle", "white duck", None)
