@@ -34,7 +34,7 @@ def test_a_paid_look_is_masked_and_records_only_its_calls(lab, server, tmp_path)
 
 def test_with_the_detector_off_the_embedded_one_is_borrowed_and_names_are_given(lab, tmp_path, monkeypatch):
     class Embedded:
-        def __init__(self, diary):
+        def __init__(self, diary, camera):
             assert diary.settings.models.detector == "local"
             self.pearl = roster(Story(diary.log))[0].id
 
