@@ -17,7 +17,7 @@ def with_strangers_apart(log: Log, visit: Visit, flock: int) -> list[Visit]:
     strange: list[Whereabouts] = []
     for place in visit.course:
         vague = [each.box for each in found.get(place.frame or 0, []) if each.kind in broader]
-        others = [(box, who) for box, who in place.members if who is None and (box and tuple(box)) in vague]
+        others = [each for each in place.members if each[1] is None and (each[0] and tuple(each[0])) in vague]
         rest = [member for member in place.members if member not in others]
         is_apart = bool(others) and len(rest) >= flock
         own.append(replace(place, members=rest) if is_apart else place)
