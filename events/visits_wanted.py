@@ -82,7 +82,8 @@ def _parts(log: Log, visit: Visit, wanted: Wanted, zones: Zones) -> Iterator[Vis
 def _fitting(place: Whereabouts, visit: Visit, wanted: Wanted, zones: Zones) -> Whereabouts | None:
     """With only the members that are wanted. None if there is no telling, as when they have no names."""
     zone = zones.get(visit.camera, {}).get(wanted.zone or "")
-    there = [each for each in place.members if wanted.zone is None or (zone and is_in(each[0], zone))]
+    is_anywhere = wanted.zone is None or wanted.zone in place.entered
+    there = [each for each in place.members if is_anywhere or (zone and is_in(each[0], zone))]
     sure = [each for each in there if wanted.subject in (None, each[1])]
     is_doubtful = any(subject is None for _, subject in there) or (not place.frame and visit.count > 1)
     return None if is_doubtful and not sure else replace(place, members=sure)

@@ -10,6 +10,7 @@ from events.beings import beings_in
 from events.denials import affirmed
 from events.kinds import lineage
 from events.log import Log, Row
+from events.projections.frigate_tracks import most_at_once, tracks_in
 from events.projections.visits_summary import best_supported, tally_of
 from events.times import Interval
 from events.visits import Visit, Whereabouts, Zones, placed, subjects_of
@@ -19,7 +20,9 @@ from events.visits_words import counted
 def visits_within(log: Log, hours: Interval, names: Mapping[int, str]) -> list[Visit]:
     """Each cut to these hours, earliest first, with no zones. One that the owner has corrected away is left out."""
     visits = _parts_within(log, hours)
-    found = [_cut(parts, hours) for parts in visits if not any(_is_overruled(each, names) for each in parts)]
+    found = [
+        _cut(log, parts, hours) for parts in visits if not any(_is_overruled(each, names) for each in parts)
+    ]
     return sorted(found, key=lambda visit: (visit.start, visit.kind))
 
 
@@ -27,7 +30,7 @@ def placed_within(log: Log, hours: Interval, zones: Zones) -> list[Visit]:
     """Each cut to these hours, earliest first, with its zones, and whatever the owner's corrections say."""
     last = hours.end - timedelta(microseconds=1)
     with log.snapshot():
-        cut = (_cut(parts, hours) for parts in _parts_within(log, hours))
+        cut = (_cut(log, parts, hours) for parts in _parts_within(log, hours))
         found = [placed(log, replace(visit, end=min(visit.end, last)), zones) for visit in cut]
     return sorted(found, key=lambda visit: (visit.start, visit.frames, visit.kind))
 
@@ -61,7 +64,7 @@ def in_view(visits: list[Visit]) -> str:
     return f"{who[0].upper()}{who[1:]} {'was' if most.count == 1 else 'were'} in view."
 
 
-def _cut(parts: list[Row], hours: Interval) -> Visit:
+def _cut(log: Log, parts: list[Row], hours: Interval) -> Visit:
     whole, frames = (
         Interval.of_row(parts[0]),
         [list(each) for _, each in groupby(parts, lambda p: p["frame"])],
@@ -80,7 +83,7 @@ def _cut(parts: list[Row], hours: Interval) -> Visit:
         start=max(whole.start, hours.start),
         end=min(whole.end, hours.end),
         kind=best_supported(tally_of([(each["by"], each["kind"]) for each in found] for found in frames)),
-        count=max(map(len, frames)),
+        count=max(*map(len, frames), most_at_once(tracks_in(log.tuples, [each["frame"] for each in parts]))),
         subjects=subjects_of(course),
         frames=[found[0]["frame"] for found in frames],
         came_from=parts[0]["came_from"] if whole.start >= hours.start else None,

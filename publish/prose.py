@@ -138,4 +138,5 @@ def _lines_behind(sentence: str, context: str) -> list[str]:
     def words(text: str) -> set[str]:
         return set(re.findall(r"[^\W\d]{3,}|\d+", text.casefold())) - _SAY_NOTHING
 
-    return [line for line in context.splitlines() if words(line) & words(sentence)]
+    public = (line for line in context.splitlines() if not line.startswith("Sensor, "))
+    return [line for line in public if words(line) & words(sentence)]

@@ -1,5 +1,3 @@
-import csv
-import io
 from pathlib import Path
 
 import click
@@ -9,11 +7,9 @@ from engine.cli.groups import ShowsByDefault
 from engine.cli.keeper_text import roster_lines
 from engine.cli.options import branch_option, diary_option, json_option, parse_at, print_json, print_text
 from engine.diary import Diary
-from engine.diary.views import views_in
 from engine.exchange.publishing import refresh_site
 from engine.owner.talking import add_subject
 from engine.writing.keeping.export import sightings_csv, subject_data
-from events.frames import Frames
 from events.roster import roster
 from events.story import Story
 
@@ -61,13 +57,4 @@ def sightings(branch: str | None, folder: Path) -> None:
     """Print every sighting as CSV, safe to open in a spreadsheet."""
     with Diary.open(folder, read_only=True) as diary:
         table = sightings_csv(Story(diary.log, branch), diary.zone)
-        click.echo(printable(_with_cameras(diary, table) if views_in(diary) else table), nl=False)
-
-
-def _with_cameras(diary: Diary, table: str) -> str:
-    (header, *rows), out = csv.reader(io.StringIO(table)), io.StringIO()
-    frames = [int(row[header.index("frame")]) for row in rows]
-    cameras = {row["id"]: row["camera"] for row in Frames.ever(diary.log).numbered(frames).rows("id, camera")}
-    named = ([*row, cameras[frame]] for row, frame in zip(rows, frames, strict=True))
-    csv.writer(out).writerows([[*header, "camera"], *named])
-    return out.getvalue()
+        click.echo(printable(table), nl=False)

@@ -85,9 +85,8 @@ class Diary:
     def cameras(self) -> list[str]:
         """Those with a table, and then any others that the diary has footage of."""
         tables, known = self.settings.all_cameras, cameras_in(self.log)
-        if known and SOLE_CAMERA not in known and not self.settings.cameras:
-            return known  # [camera] names a recorder's folder, which has been split
-        return list(dict.fromkeys([*tables, *known]))
+        is_split = SOLE_CAMERA not in known and set(known) - set(tables)  # [camera] is a recorder's folder
+        return [name for name in dict.fromkeys([*tables, *known]) if not (is_split and name == SOLE_CAMERA)]
 
     def camera_called(self, typed: str | None) -> str:
         """With no name, the diary's only camera."""

@@ -31,6 +31,8 @@ from engine.pipeline.alerts.weighing import (
     by_model,
     has_second_opinion,
     needs_description,
+    taught_kinds,
+    untaught_regulars,
     wishes_for,
 )
 from engine.pipeline.live.capturing import take_files
@@ -49,10 +51,11 @@ from events.frames import Frames
 from events.journal import Frame
 from events.log import Row
 from events.masks import Box, masked
-from events.payloads.detections import FrameSeen
+from events.payloads.detections import Detection, FrameSeen
 
 PURPOSE = "watch"
 _TOKENS = 150
+_LATELY = timedelta(minutes=30)
 _GONE_AFTER = timedelta(minutes=2)  # a detector loses sight of a thing now and then
 
 
@@ -69,6 +72,7 @@ class Looker:
     ) -> None:
         self._diary, self._camera, self._detector, self._calls = diary, camera, detector, calls
         self._present: dict[Wish, _Presence] = {}
+        self._last_seen: dict[str, datetime] = {}  # by kind
 
     def look(self, stir: Stir) -> None:
         diary, glance = self._diary, stir.glance
@@ -77,7 +81,7 @@ class Looker:
         ):
             return
         seen = self._detect(View(masked(glance.jpeg, diary.masks().of(self._camera)), stir.changes))
-        showing = replace(showing, found=seen and seen[1].detections)
+        showing = self._with_findings(showing, seen[1].detections) if seen else showing
         keep = partial(
             keep_snapshot,
             diary,
@@ -87,7 +91,7 @@ class Looker:
             changes=stir.changes,
             is_spare=glance.is_recorded,
         )
-        self._weigh(showing, glance.jpeg, keep)
+        self._weigh(showing, glance.jpeg, keep, is_newcomer=stir.is_newcomer)
 
     def take_in(self, files: list[Path], may_look: Callable[[], bool]) -> None:
         """Scans them into the diary, and looks at what changed in them. Neither is done again for the entry."""
@@ -117,8 +121,19 @@ class Looker:
                 NewEvent(look, showing.time, causes=[row["id"], *seen[1].calls])
             ).position
             weigh_looks(diary, position - 1)  # which goes by the visit, as the footage shows it
-            showing = replace(showing, found=found)
+            showing = self._with_findings(showing, found)
         self._weigh(showing, jpeg, lambda: int(row["id"]), is_logged=True)
+
+    def _with_findings(self, showing: Showing, found: list[Detection]) -> Showing:
+        """The log's visits lag by a clip, so what was lately seen here counts too."""
+        diary, now = self._diary, showing.time
+        self._last_seen |= {each.kind: now for each in found}
+        lately = {kind for kind, time in self._last_seen.items() if abs(now - time) < _LATELY}
+
+        def regulars() -> set[str]:
+            return untaught_regulars(diary, self._camera, now) | lately - taught_kinds(diary, self._camera)
+
+        return replace(showing, found=found, regulars=regulars)
 
     def _detect(self, view: View) -> tuple[str, Findings] | None:
         if (detector := self._detector()) is None:
@@ -133,7 +148,13 @@ class Looker:
         return detector.name, replace(findings, detections=found)
 
     def _weigh(
-        self, showing: Showing, jpeg: bytes, keep: Callable[[], int], *, is_logged: bool = False
+        self,
+        showing: Showing,
+        jpeg: bytes,
+        keep: Callable[[], int],
+        *,
+        is_newcomer: bool = True,
+        is_logged: bool = False,
     ) -> None:
         """What the detector has settled is told before any other model is called."""
         diary, settings, kept = self._diary, self._diary.settings, list[int]()
@@ -159,6 +180,8 @@ class Looker:
             elif not (match and is_logged):
                 settle(wish, match)
         if not (unsettled := [wish for wish in unsettled if not is_cooling_off(diary, wish, showing)]):
+            return
+        if showing.found is not None and not self._calls.allows(is_newcomer=is_newcomer):
             return
         recipe, caller = self._recipe(), Caller(diary, settings.models.vision, PURPOSE)
         text = self._describe(caller, recipe, showing, jpeg)

@@ -16,7 +16,8 @@ from typing import BinaryIO
 from engine.camera import CameraError, Glance, Shot
 from engine.diary import Diary
 from engine.pipeline.alerts.notifying import Alert
-from engine.pipeline.frigate.following import follow, frigate_cameras
+from engine.pipeline.frigate import frigate_cameras
+from engine.pipeline.frigate.following import follow
 from engine.pipeline.live.reloading import open_live
 from engine.pipeline.live.rolls import call_due_rolls
 from engine.pipeline.live.worker import fault_of

@@ -17,7 +17,7 @@ from engine.config.settings import Settings
 from engine.diary import Diary
 from engine.pipeline.alerts.notifying import Alert
 from engine.pipeline.alerts.sending import send_pressing
-from engine.pipeline.frigate.following import frigate_cameras
+from engine.pipeline.frigate import frigate_cameras
 from events.errors import WatchbookError
 from events.event import NewEvent
 from events.payloads.calls import StepFailed

@@ -17,6 +17,7 @@ from engine.diary import Diary
 from engine.diary.calls.quote import Quote, dollars
 from engine.diary.calls.workload import Workload, own_descriptions
 from engine.diary.recipe import Recipe, recipe_behind, recipe_of
+from engine.diary.views import views_in
 from engine.pipeline.rewrite import rewrite
 from engine.workbench.moments import WRITTEN, day_bounds
 from engine.workbench.photos import photo_of, shot_of
@@ -72,7 +73,7 @@ def snapshot(folder: Path, branch: str, day: date, hour: int) -> Snapshot:
             )
             for entry in reversed(entries(story, last=_ENTRIES_SHOWN))
         ]
-        return Snapshot(at, state_of(story, diary.zone, at), latest)
+        return Snapshot(at, state_of(story, diary.zone, at, views_in(diary)), latest)
 
 
 @dataclass(frozen=True)
@@ -199,7 +200,7 @@ def _day(diary: Diary, stories: list[Story], day: date, samples: dict[str, list[
             nothing = {each.branch: Result(note="has no entry here") for each in stories}
             row = rows.setdefault((entry.start, entry.number), TrialRow(_label(diary, entry), shots, nothing))
             row.results[story.branch] = _result(story, entry, held=entry in held)
-    states = {story.branch: state_of(story, diary.zone, end) for story in stories}
+    states = {story.branch: state_of(story, diary.zone, end, views_in(diary)) for story in stories}
     figures = {name: _figures(samples[name], state) for name, state in states.items()}
     return Day(day, [rows[key] for key in sorted(rows)], states, figures)
 

@@ -30,6 +30,7 @@ class FootageRedated(Payload, type="footage.redated"):
 
     The `retired` entries leave every branch, to be told again. The `dissolved` among them lose their hours too,
     which only a wrong clock had. Frames of `withdrawn` entries stay untold.
+    A frame that has no file is listed in `footage` by its own id.
     """
 
     footage: list[int]

@@ -2,8 +2,8 @@
 
 import base64
 import hashlib
-import itertools
 import json
+import math
 import shutil
 import socket
 import subprocess
@@ -90,6 +90,7 @@ class Publisher:
 
     def __init__(self, url, clip):
         self._url, self._clip = url, clip
+        self._only, self._lap_began = math.inf, None
 
     def __enter__(self):
         return self
@@ -108,19 +109,33 @@ class Publisher:
         self._stopping.set()
         self._thread.join()
 
+    def repeat(self, seconds):
+        """Only its start, up to an I-frame."""
+        self._only = seconds
+        return self
+
+    def play_whole(self):
+        """Returns when, on the monotonic clock, the lap that it is in began."""
+        self._only = math.inf
+        return self._lap_began
+
     def _play(self):
         with av.open(self._url, "w", format="rtsp", container_options={"rtsp_transport": "tcp"}) as out:
             with av.open(str(self._clip)) as clip:
                 video = out.add_stream_from_template(clip.streams.video[0], opaque=True)
                 length = clip.streams.video[0].duration
-            began = time.monotonic()
-            for lap in itertools.count():
+            began, played = time.monotonic(), 0
+            while True:
                 with av.open(str(self._clip)) as clip:
+                    self._lap_began, lap = began + float(played * clip.streams.video[0].time_base), length
                     for packet in clip.demux(video=0):
                         if not packet.size:
                             continue
-                        packet.pts += lap * length
-                        packet.dts += lap * length
+                        if packet.dts * packet.time_base >= self._only:
+                            lap = packet.dts
+                            break
+                        packet.pts += played
+                        packet.dts += played
                         if self._stopping.wait(
                             began + float(packet.dts * packet.time_base) - time.monotonic()
                         ):
@@ -128,3 +143,4 @@ class Publisher:
                         packet.stream = video
                         out.mux(packet)
                         self._is_live.set()
+                played += lap

@@ -4,6 +4,7 @@ import io
 import json
 import random
 import threading
+import time
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -36,7 +37,7 @@ class Loopback:
     """Serves `camera()` to a GET, and keeps the message of each alert that is POSTed."""
 
     def __init__(self, camera):
-        self.alerts, self.takes_alerts = [], True
+        self.alerts, self.received, self.takes_alerts = [], [], True
         loopback = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -46,6 +47,7 @@ class Loopback:
             def do_POST(self):
                 alert = json.loads(self.rfile.read(int(self.headers["content-length"])))
                 loopback.alerts += [alert["message"]] * loopback.takes_alerts
+                loopback.received += [(time.monotonic(), alert)] * loopback.takes_alerts
                 self._send(200 if loopback.takes_alerts else 500, b"")
 
             def _send(self, status, body):

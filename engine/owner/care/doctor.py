@@ -30,10 +30,11 @@ from engine.models.settings import BUILTIN, OFF
 from engine.owner.care.eye_test import number_card, prove_sight
 from engine.owner.care.given_up import what_is_given_up
 from engine.pipeline.alerts.notifying import Alert, has_listeners, notify
-from engine.pipeline.alerts.weighing import has_second_opinion
+from engine.pipeline.alerts.weighing import has_second_opinion, taught_kinds
 from engine.pipeline.alerts.wishes import sought
 from engine.pipeline.forecast import month_in_words
-from engine.pipeline.frigate.following import frigate_cameras, try_frigate
+from engine.pipeline.frigate import frigate_cameras
+from engine.pipeline.frigate.following import try_frigate
 from engine.pipeline.live.quota import SPARE_BYTES
 from engine.pipeline.live.sources import LiveCamera, check_wishes, live_cameras
 from engine.pipeline.roll_call.roll import try_roll_calls
@@ -272,12 +273,7 @@ def _watch(diary: Diary) -> str:
     check_wishes(diary)
     if not has_listeners(settings):
         raise WatchbookError("Nobody would be told of what you watch for. Set `urls` under [alerts].")
-    taught = {
-        label.kind
-        for camera in diary.cameras()
-        for each in lessons(diary.log, camera)
-        for label in each.labels
-    }
+    taught = {kind for camera in diary.cameras() for kind in taught_kinds(diary, camera)}
     wordy = [
         wish
         for wish in wishes

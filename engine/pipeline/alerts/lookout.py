@@ -15,7 +15,15 @@ from engine.diary.overtaking import until_undisturbed
 from engine.diary.recipe import Recipe
 from engine.models.errors import BadReply, ModelError
 from engine.pipeline.alerts.meetings import NEWS_FOR, is_met_in, record_met
-from engine.pipeline.alerts.weighing import Match, Showing, by_description, by_detector, by_model, wishes_for
+from engine.pipeline.alerts.weighing import (
+    Match,
+    Showing,
+    by_description,
+    by_detector,
+    by_model,
+    untaught_regulars,
+    wishes_for,
+)
 from engine.pipeline.alerts.wishes import sought
 from events.detections import detections_in
 from events.event import NewEvent
@@ -138,6 +146,7 @@ def _showings(diary: Diary, ids: Sequence[int]) -> dict[int, Showing]:
             found.get(id),
             json.loads(row["changes"] or "[]"),
             zones_at(log, id),
+            partial(untaught_regulars, diary, row["camera"], datetime.fromisoformat(row["time"])),
         )
         for id, row in recent.items()
         if id not in barred

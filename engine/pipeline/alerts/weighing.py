@@ -1,14 +1,15 @@
 """Weighs what a camera showed against a wish: by the detector, then by the description, and last by a model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Literal
 
 from engine.config.settings import Settings
 from engine.config.tables.alerts import Wish
 from engine.context.schedule import is_within
+from engine.diary import Diary
 from engine.diary.calls.asking import ask
 from engine.diary.calls.recording import Caller
 from engine.diary.recipe import Recipe
@@ -22,12 +23,15 @@ from engine.pipeline.alerts.wishes import sought
 from engine.writing.briefing.scenes import Briefing, brief_for
 from events.beings import beings_in
 from events.cameras import zone_key
+from events.detections import lessons
 from events.journal import Frame
-from events.kinds import stock_kind
+from events.kinds import lineage, stock_kind
 from events.masks import Box
 from events.payloads.detections import Detection
 from events.visits import is_in
 from events.visits_words import counted
+
+_ABOUT = timedelta(minutes=30)
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,7 @@ class Showing:
     found: Sequence[Detection] | None  # None if no detector has looked
     changes: Sequence[Box] = ()
     zones: Sequence[str] = ()  # that Frigate says its objects are in
+    regulars: Callable[[], Collection[str]] = tuple  # untaught kinds that are about at this hour
 
 
 @dataclass(frozen=True)
@@ -63,7 +68,7 @@ def wishes_for(settings: Settings, showing: Showing) -> list[Wish]:
 def by_detector(settings: Settings, wish: Wish, showing: Showing) -> Match | None:
     kinds = _kinds(settings, wish, showing, "yes")
     if not kinds and sought(wish.what).but_not and not has_second_opinion(settings):
-        kinds = _kinds(settings, wish, showing, "perhaps")  # species are hard at night
+        kinds = _strangers(settings, wish, showing)
     return Match(counted(kinds[0], kinds.count(kinds[0])), "detector") if kinds else None
 
 
@@ -102,6 +107,31 @@ def by_model(caller: Caller, recipe: Recipe, wish: Wish, frames: Sequence[Frame]
 
     briefing = brief_for(caller.model, frames, recipe.clock, request_for)
     return ask(caller, request_for(briefing), partial(_read, briefing))
+
+
+def untaught_regulars(diary: Diary, camera: str, time: datetime) -> set[str]:
+    """The kinds that this camera has seen in the last half hour, or at about this time in the last two days."""
+    sql = 'SELECT DISTINCT kind FROM visits_rows WHERE "end" >= ? AND +start <= ? AND +camera = ?'
+    moments = (time - timedelta(days=days) for days in range(3))
+    seen = {kind for at in moments for (kind,) in diary.log.tuples(sql, at - _ABOUT, at + _ABOUT, camera)}
+    return seen - taught_kinds(diary, camera)
+
+
+def taught_kinds(diary: Diary, camera: str) -> set[str]:
+    """As they were spelt, and in our own words."""
+    kinds = {label.kind for lesson in lessons(diary.log, camera) for label in lesson.labels}
+    return kinds | {lineage(kind)[0] for kind in kinds}
+
+
+def _strangers(settings: Settings, wish: Wish, showing: Showing) -> list[str]:
+    """Animals with no name, as species are hard at night. But untaught, a hen is often no more than an animal."""
+    unknown, but_not = _kinds(settings, wish, showing, "perhaps"), sought(wish.what).but_not
+    about = (
+        [*showing.regulars(), *(each.kind for each in showing.found or () if each.by == "detector")]
+        if unknown
+        else []
+    )
+    return [] if any(each.is_true_of(kind) for each in but_not for kind in about) else unknown
 
 
 def _kinds(settings: Settings, wish: Wish, showing: Showing, answer: str) -> list[str]:

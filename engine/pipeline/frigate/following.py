@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from engine.camera import CameraError
 from engine.camera.frigate_api import FrigateApi
-from engine.camera.kinds import FRIGATE
-from engine.camera.source import is_of_kind, parse_source
+from engine.camera.source import parse_source
 from engine.diary import Diary
 from engine.mqtt.connection import ANSWER_SECONDS, BrokerError, Connection
+from engine.pipeline.frigate import frigate_cameras
 from engine.pipeline.frigate.listing import ObjectLister
 from engine.pipeline.frigate.objects import MOST_MESSAGE_BYTES, from_message
 from engine.pipeline.frigate.troubles import NO_SNAPSHOTS, record_trouble, worded
@@ -25,11 +25,6 @@ CHECK_SECONDS = 60.0  # while MQTT works, for what it does not carry
 RETRY_SECONDS, SETUP_RETRY_SECONDS = 5.0, 60.0  # Frigate shuts out those who keep failing to log in
 _TICK = 0.1
 _MOST_WAITING = 1000  # messages; the list makes up for any that are dropped
-
-
-def frigate_cameras(diary: Diary) -> list[str]:
-    cameras = diary.settings.all_cameras
-    return [name for name, camera in cameras.items() if is_of_kind(FRIGATE, camera.source, diary.env)]
 
 
 def follow(diary: Diary, stopping: threading.Event) -> None:

@@ -69,12 +69,12 @@ def run_cycle(
             check_wishes(diary)
         except WatchbookError as error:
             report_broken_edit(diary, str(error), stays=False)
-        catch_up(diary)
         seer = open_seer(diary)
         scan_arrivals(diary, files, seer)
         settle_clock(diary)
         require_clock(diary)  # a scan is long enough for the clock to be set
         captured = capture(diary, grab, reuse=reuse)
+        catch_up(diary)  # after the picture, to which it gives Frigate's look
         if seer:
             seer.in_hand = {
                 each.tried.frame: each.jpeg for each in captured if each.tried.frame and each.jpeg

@@ -13,7 +13,7 @@ from engine.camera.source import parse_source
 from engine.context.sky import is_daylight
 from engine.diary import Diary
 from engine.footage.recorders import cameras_in_folder
-from engine.pipeline.frigate.following import frigate_cameras
+from engine.pipeline.frigate import frigate_cameras
 from events.cameras import SOLE_CAMERA, zone_key
 from events.errors import WatchbookError
 from events.frames import cameras_in

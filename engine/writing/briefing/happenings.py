@@ -9,6 +9,7 @@ from engine.memory.views import ONE_VIEW, Views
 from engine.writing.briefing.sittings import sittings_among
 from engine.writing.briefing.strangers import with_strangers_apart
 from events.frames import Frames
+from events.frigate import zones_by_frame
 from events.kinds import lineage
 from events.log import Log
 from events.payloads.footage import SPARE
@@ -103,7 +104,7 @@ def happenings_in(
         is_still_there = not visit.went_to and (is_at_the_end or interval.end - visit.end < _AT_AN_EDGE)
         came_unseen = bool(clips and not visit.came_from and visit.start - clips.start < _AT_AN_EDGE)
         called = "at least " * (visit.count >= A_CROWD and not named) + who(visit, named)
-        edges = was_there, is_still_there, came_unseen, not clips
+        edges = was_there, is_still_there, came_unseen, not (clips or zones_by_frame(log, visit.frames))
         return Happening(cut, tuple(named.values()), called, *edges, zone, views.get(visit.camera, ""))
 
     def clips_of(visit: Visit) -> Interval | None:

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 from engine.writing.keeping.money import plain
 from engine.writing.keeping.state import State
-from events.frames import Frames
+from events.frames import Frames, cameras_in
 from events.ledger import Act, Ledger
 from events.masks import Masks
 from events.media import relative_path, write_atomically
@@ -106,9 +106,9 @@ def state_data(state: State, zone: ZoneInfo) -> Data:
 
 def sightings_csv(story: Story, zone: ZoneInfo) -> str:
     labels = {subject.id: subject.label for subject in roster(Story(story.log, story.branch))}
-    out = io.StringIO()
+    out, has_several = io.StringIO(), len(cameras_in(story.log)) > 1
     table = csv.writer(out)
-    table.writerow(["time", "subject", "sure", "by", "frame", "photo"])
+    table.writerow(["time", "subject", "sure", "by", "frame", "photo", *["camera"] * has_several])
     for seen in sightings_between(story):
         who = " or ".join(labels[id] for id in seen.subjects)
         (image,) = Frames(story.log).numbered([seen.frame]).images()
@@ -120,6 +120,7 @@ def sightings_csv(story: Story, zone: ZoneInfo) -> str:
                 seen.by,
                 seen.frame,
                 relative_path(image),
+                *[seen.camera] * has_several,
             ]
         )
     return out.getvalue()
