@@ -81,7 +81,7 @@ def untaught() -> None:
 
 
 def coop() -> None:
-    """Another camera, on which nothing was tuned. No picture holds both hens."""
+    """Another camera, where the hens are taught by name. No picture holds both hens."""
     labels = labels_of("coop")
     who = {path: rows[0]["subject"] if rows else "" for path, rows in labels.items()}
     later = [path for path in labels if path.name > LAST_DAY]

@@ -1,6 +1,7 @@
 """The roll calls that stand. One falls with its hours, its frame, or a frame that it tells of."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
@@ -45,7 +46,7 @@ def _standing(log: Log, condition: str, *parameters: Any) -> list[RollCall]:
     rows = log.query(f"SELECT * FROM roll_calls c WHERE {condition} AND {_STANDS}", *parameters)
     frames = {row["id"]: {row["frame"], *json.loads(row["cited"])} - {None} for row in rows}
     barred = in_withdrawn_hours(log, set().union(*frames.values()))
-    calls = (
+    calls: Iterable[dict[str, Any]] = (
         {field.name: row[field.name] for field in fields(RollCall)}
         | {"time": datetime.fromisoformat(row["time"]), "is_news": bool(row["is_news"])}
         for row in rows

@@ -13,12 +13,12 @@ from events.visits import is_in
 from events.visits_vote import area, shared_area
 from events.visits_words import counted
 
-# Scores, by who found it. benchmarks/roll_call.py measures them.
-_CLEAR = {"owner": 0.0, "taught": 0.5, "detector": 0.7, "vision": 0.8}
+# Scores, by who found it. A tail can score 0.5 as a hen of its own, and a stump 0.6 with the stock models.
+_CLEAR = {"owner": 0.0, "taught": 0.6, "detector": 0.85, "vision": 0.8}
 # With more of the smaller box inside the other, they may be of one thing. Hens huddle, and eggs do not.
 _ONE_ANIMAL, _ONE_THING = 0.6, 0.25
 _AGREEING = 0.75  # of the pictures
-_LIKELY, _POSSIBLE = 0.75, 0.15  # odds of who it is
+_SURE, _FAMILIAR, _POSSIBLE = 0.9, 0.25, 0.15  # odds of who it is
 _WHOLE = (0, 0, 1, 1)
 
 
@@ -57,9 +57,13 @@ def tally(roll: Roll, pictures: Sequence[Sequence[Detection]]) -> Tally:
         return Tally(
             "unsure", None, "stranger", f"There may be a stranger among them: {stranger}.", best=best
         )
-    if expected and _counts_animals(roll) and max(counts) > expected:
-        reason = f"There seem to be {max(counts)}, so one may be a stranger."
-        return Tally("unsure", None, "stranger", reason, best=counts.index(max(counts)))
+    if expected and _counts_animals(roll) and (most := max(counts)) > expected:
+        if counts.count(most) == 1 < len(counts):
+            return Tally(
+                "unsure", None, "counts", f"The count is between {min(counts)} and {most}.", best=best
+            )
+        reason = f"There seem to be {most}, so one may be a stranger."
+        return Tally("unsure", None, "stranger", reason, best=counts.index(most))
     if expected and agreed([count >= expected for count in counts]):
         return _settled("all", glances, min(count for count in counts if count >= expected))
     if not roll.is_taught:
@@ -90,7 +94,7 @@ def _glance(roll: Roll, found: Sequence[Detection]) -> _Glance:
         if kind and is_clear and not any(_may_be_one(each, other) for other in clear):
             clear.append(each)
             heads[kind] += 1
-            if roll.knows_each and each.subject is None and sum(each.odds.values()) < 1 - _LIKELY:
+            if roll.knows_each and each.subject is None and sum(each.odds.values()) < _FAMILIAR:
                 stranger = stranger or f"one {each.kind} is not recognised"
         elif any(may_be_the_same(each.kind, kind) for kind in roll.kinds):
             doubtful += 1
@@ -124,10 +128,12 @@ def _may_be_one(first: Detection, second: Detection) -> bool:
     return shared_area(first.box, second.box) > most * min(area(first.box), area(second.box))
 
 
-def _guesses(found: Detection) -> set[int]:
-    return {found.subject} if found.subject else {id for id, odds in found.odds.items() if odds >= _POSSIBLE}
+def _guesses(found: Detection) -> dict[int, float]:
+    odds = found.odds or ({found.subject: 1.0} if found.subject else {})
+    return {id: each for id, each in odds.items() if each >= _POSSIBLE}
 
 
 def _surely_among(heads: Sequence[Detection]) -> set[int]:
-    known = [each for each in heads if each.subject or sum(each.odds.values()) >= _LIKELY]
-    return {each.subject for each in heads if each.subject} | all_there([_guesses(each) for each in known])
+    """It asks more than the detector does for a name, since a wrong one has the wrong hen looked for."""
+    known = [guesses for guesses in map(_guesses, heads) if sum(guesses.values()) >= _SURE]
+    return {id for guesses in known if len(guesses) == 1 for id in guesses} | all_there(known)

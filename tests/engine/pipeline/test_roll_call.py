@@ -115,7 +115,8 @@ def test_all_in_is_told_once_with_its_picture(roost):
         ([hens(3) + hens(1)], "between 3 and 4"),  # one hen with two boxes
         ([hens(3) + hens(1, "fox", first=3)], "looks like a fox"),
         ([hens(4)] * 4 + [hens(4) + hens(1, "cat", first=4)], "looks like a cat"),
-        ([hens(4)] * 4 + [hens(5)], "There seem to be 5"),
+        ([hens(4)] * 4 + [hens(5)], "between 4 and 5"),
+        ([hens(4), hens(5)], "There seem to be 5"),
         ([hens(4), None, None], "could make nothing"),
         ([hens(4), CapReached("The cap is reached.")], "The cap is reached."),
         ([RuntimeError("no memory")], "no memory"),
