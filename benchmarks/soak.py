@@ -1,13 +1,15 @@
 """Runs the live engine for ten years, on an injected clock, with everything going wrong.
 
-    python -m benchmarks.soak [--days 3653] [--kills 1000]
+    python -m benchmarks.soak [--days 3653] [--kills 1000] [--cameras 1]
 
 The engine is a process of its own, and runs its errands itself, so that any leak adds up. It fetches
 snapshots, and calls scripted models, over loopback HTTP. Its slots are 1:30 and 2:30 in Chicago, the two
-hours that a change of the clocks repeats and skips.
+hours that a change of the clocks repeats and skips. With several cameras, the watch runs in the same process,
+and between cycles a hen walks before each, and a fox before one.
 """
 
 import argparse
+import json
 import multiprocessing
 import random
 import resource
@@ -29,6 +31,9 @@ from engine.camera import CameraError, Shot
 from engine.context.schedule import next_due
 from engine.diary import Diary
 from engine.pipeline.live.engine import Engine
+from engine.watch.post import Detectors, Post
+from engine.watch.telling import Teller
+from events.errors import WatchbookError
 from events.journal import entries, frames_of
 from events.story import Story
 from events.verify import find_faults
@@ -48,13 +53,13 @@ class Silent(Reporter):
         pass
 
 
-def watch(folder, clock, days, samples):
+def watch(folder, clock, days, samples, foxes):
     def now():
         return START + timedelta(seconds=clock.value)
 
     def grab(camera):  # the camera's own reader is a process a picture, which would take most of the time
         try:
-            with urlopen(diary.settings.camera.source) as answer:
+            with urlopen(diary.settings.all_cameras[camera].source) as answer:
                 return Shot(answer.read(), now())
         except HTTPError as error:
             raise CameraError(str(error)) from None
@@ -63,6 +68,26 @@ def watch(folder, clock, days, samples):
     diary.report = Silent()
     engine, process = Engine(diary, lambda errand: errand.run(diary)), psutil.Process()
     engine.watch.grab = grab
+    detectors = Detectors(diary, lambda: clock.value)
+    posts = [Post(diary, name, detectors) for name in diary.settings.cameras]
+    teller = Teller(diary, tuple, lambda: clock.value)
+
+    def keep_watch(share):
+        from tests.support.vigil import fox, glance_at, hen
+
+        clock.value += 900  # past the cooling-off time
+        foxed = random.Random(clock.value).choice(posts)
+        is_calm = not (within(MODELS_DOWN, share) or within(DISK_FULL, share))
+        foxes.value += is_calm
+        for second in range(0, 20, 2):
+            for seed, post in enumerate(posts):
+                visits = [hen(0, 12), *[fox(5, 12)] * (is_calm and post is foxed)]
+                post.offer(glance_at(visits, second, now(), seed))
+                post.step()
+            with suppress(WatchbookError):
+                teller.step()
+            clock.value += 2
+
     while (share := clock.value / (days * 86400)) < 1:
         # No file may grow, which is how a full disk looks to a process.
         resource.setrlimit(resource.RLIMIT_FSIZE, (0 if within(DISK_FULL, share) else -1, -1))
@@ -77,6 +102,8 @@ def watch(folder, clock, days, samples):
                 time.process_time() - began,
             )
         )
+        if posts:
+            keep_watch(share)
         due = max(next_due(diary), now() + timedelta(hours=3 * within(DISK_FULL, share)))
         clock.value = (due - START).total_seconds() + 1
 
@@ -85,9 +112,10 @@ def within(spells, share):
     return any(start <= share < end for start, end in spells)
 
 
-def simulate(root, days, kills):
+def simulate(root, days, kills, cameras=1):
     from tests.support.lab import Lab
     from tests.support.model_server import USUAL, ModelServer, refusal
+    from tests.support.vigil import what_is_there
     from tests.support.yard import Loopback, picture
 
     spawn, dice = multiprocessing.get_context("forkserver"), random.Random(1)
@@ -115,7 +143,7 @@ def simulate(root, days, kills):
         if dice.random() < RATE_LIMITED:
             troubles["rate limits"] += 1
             return refusal(429, "rate_limit_exceeded")
-        return USUAL[call.kind](call)
+        return (what_is_there if call.kind == "detect" else USUAL[call.kind])(call)
 
     server, loopback, samples = ModelServer(), Loopback(camera), []
     server.answers = dict.fromkeys(USUAL, answer)
@@ -128,9 +156,13 @@ def simulate(root, days, kills):
         schedule={"times": ["1:30", "2:30"], "quiet": "write", "digest": "monday"},
         alerts={"urls": [f"json://{loopback.address}/"]},
     )
+    if cameras > 1:
+        tables = dict.fromkeys((f"view {number}" for number in range(cameras)), lab.settings.pop("camera"))
+        lab.configure(cameras=tables, models={"detector": "vision"}, alerts={"watch_for": "a fox"})
+    foxes = spawn.RawValue("i", 0)
     while share() < 1:
         receiver, sender = spawn.Pipe(duplex=False)
-        engine = spawn.Process(target=watch, args=(lab.folder, clock, days, sender))
+        engine = spawn.Process(target=watch, args=(lab.folder, clock, days, sender, foxes))
         engine.start()
         sender.close()
         samples.clear()
@@ -148,6 +180,9 @@ def simulate(root, days, kills):
             [cpu for at, cpu in seconds if start <= at < start + 0.05] or [1] for start in (0.0, 0.95)
         )
         growth = {"a cycle's CPU time, last twentieth against first": round(median(last) / median(first), 2)}
+        if cameras > 1:
+            told = sum(alert.startswith("A fox") for alert in loopback.alerts)
+            troubles |= Counter({"foxes while models and disk were well": foxes.value, "fox alerts": told})
         return {**troubles, **audit(diary), "alerts": len(loopback.alerts), **growth}, samples
 
 
@@ -155,13 +190,14 @@ def audit(diary):
     log, story = diary.log, Story(diary.log)
     journal = entries(story)
     told = Counter(frame.id for entry in journal for frame in frames_of(story, entry.number))
-    taken = [row["frame"] for row in log.query("SELECT frame FROM cycles WHERE frame IS NOT NULL")]
+    sql = "SELECT json_group_array(frame) FROM camera_tries WHERE frame IS NOT NULL GROUP BY id"
+    taken = [json.loads(frames) for (frames,) in log.tuples(sql)]
     slots = Counter(row["time"][:13] for row in log.query("SELECT time FROM cycles"))
     return {
         "cycles with a picture": len(taken),
         "entries": sum(entry.trigger != "digest" for entry in journal),
         "digests": sum(entry.trigger == "digest" for entry in journal),
-        "pictures in no entry": sum(frame not in told for frame in taken),
+        "pictures in no entry": sum(not told.keys() & frames for frames in taken),
         "pictures in two entries": sum(count > 1 for count in told.values()),
         "entries written twice": sum(entry.revision > 1 for entry in journal),
         "slots run twice": sum(count > 1 for count in slots.values()),
@@ -179,9 +215,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--days", type=int, default=3653)
     parser.add_argument("--kills", type=int, default=1000)
-    days, kills = vars(parser.parse_args()).values()
+    parser.add_argument("--cameras", type=int, default=1)
+    days, kills, cameras = vars(parser.parse_args()).values()
     with tempfile.TemporaryDirectory() as root:
-        figures, samples = simulate(Path(root), days, kills)
+        figures, samples = simulate(Path(root), days, kills, cameras)
     for name, figure in figures.items():
         print(f"{name}: {figure}")
     # By now the last process has met every trouble once, and so has loaded all that it will.

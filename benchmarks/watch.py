@@ -61,6 +61,16 @@ def usage(pid: int) -> tuple[float, float, float]:
     return totals[0], totals[1], totals[2]
 
 
+def parts_of(pid: int) -> dict[str, int]:
+    parts: Counter[str] = Counter()
+    for process in [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]:
+        with suppress(psutil.Error, ValueError):
+            parts[process.cmdline()[process.cmdline().index("-m") + 1]] += round(
+                process.memory_full_info().pss / 1e6
+            )
+    return dict(parts)
+
+
 def scripted_detector(empty_room: Path):
     """A person is there if the picture is unlike the empty room."""
     first = subprocess.run(
@@ -117,6 +127,8 @@ def live(cameras: int, gap: int, detector: str, clip_seconds: int, laps: int) ->
         start, samples = time.monotonic(), []
         while time.monotonic() - start < laps * LENGTH + 4:
             samples.append(usage(engine.pid))
+            if samples[-1] == max(samples):
+                parts = parts_of(engine.pid)
             if len(samples) == laps * LENGTH // 2:
                 (lab.folder / ".request").touch()  # a cycle, in the midst of it
             time.sleep(1)
@@ -144,6 +156,7 @@ def live(cameras: int, gap: int, detector: str, clip_seconds: int, laps: int) ->
     print(
         f"peak memory: {shared:.0f} MB ({shared / baseline:.1f} of the libraries alone); {added:.0f} MB if added up"
     )
+    print(f"at the peak: {parts}")
     print(f"usual memory: {median(sample[0] for sample in samples):.0f} MB")
     print(
         f"cores: {(samples[-1][2] - samples[0][2]) / seconds:.2f}; unscanned: {behind:.0f} s; breaks: {breaks}"
@@ -152,7 +165,7 @@ def live(cameras: int, gap: int, detector: str, clip_seconds: int, laps: int) ->
 
 
 def strangers() -> None:
-    """Ten lessons a hen and ten empty, from the days before. The wild animals are taken as on that camera."""
+    """Ten lessons a hen and ten empty, from the days before."""
     from benchmarks.seeing import LAST_DAY, labels_of, look, new_diary, share, teach
     from engine.pipeline.alerts.weighing import Showing, by_detector
 

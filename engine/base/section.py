@@ -1,8 +1,5 @@
-import re
-
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
-VARIABLE = re.compile(r"\$\{(\w+)\}")  # how a setting names something in .env
 AnyCase = BeforeValidator(lambda typed: typed.strip().lower() if isinstance(typed, str) else typed)
 OneOrMore = BeforeValidator(lambda typed: [typed] if isinstance(typed, str) else typed)
 

@@ -97,7 +97,7 @@ class FrigateApi:
             raise CameraError("Frigate is getting no picture from this camera. Check the camera in Frigate.")
         return reply.content
 
-    def json(self, path: str, **query: str | float) -> Any:
+    def json(self, path: str, **query: Any) -> Any:
         """None if there is no such thing."""
         reply = self.get(path, **query)
         try:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote, quote_plus, unquote, urlsplit
 
-from engine.base.section import VARIABLE
+from engine.base.variables import VARIABLE
 from engine.camera.interface import CameraError
 from engine.camera.kinds import FOLDER, KINDS, YOUTUBE_HOSTS, CameraKind, examples
 

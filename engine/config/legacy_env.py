@@ -1,7 +1,7 @@
 """Robot Diary's .env, read as settings. They lie over the preset and under diary.toml."""
 
 from collections.abc import Callable, Mapping
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from typing import Annotated, Any
 
 from pydantic import Field, NonNegativeInt, TypeAdapter, ValidationError
@@ -17,7 +17,7 @@ _count = TypeAdapter(NonNegativeInt).validate_python
 _hours: Callable[[str], float] = TypeAdapter(Annotated[float, Field(ge=0.01, le=24)]).validate_python
 
 
-def _times(typed: str) -> tuple[time, ...]:
+def _times(typed: str) -> tuple[object, ...]:
     return ScheduleSettings.model_validate({"times": typed}).times
 
 

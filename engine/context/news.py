@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 import feedparser
 
-from engine.base.section import VARIABLE
+from engine.base.variables import VARIABLE
 from engine.context.facts import Part
 from engine.context.outside import LIVE, SourceFailed, fetch, fetch_json
 from engine.context.provider import Finding, Inquiry

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from typing import Literal, TypeVar
 
-from engine.base.section import VARIABLE
+from engine.base.variables import VARIABLE
 from engine.models.catalogue import catalogue
 from engine.models.errors import ModelUnusable
 from engine.models.settings import Price, ProviderSettings

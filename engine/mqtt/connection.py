@@ -12,7 +12,7 @@ from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
-from engine.base.section import VARIABLE
+from engine.base.variables import VARIABLE
 from engine.mqtt.settings import MqttSettings
 from events.errors import WatchbookError
 

@@ -74,12 +74,15 @@ class Looker:
         self._present: dict[Wish, _Presence] = {}
         self._last_seen: dict[str, datetime] = {}  # by kind
 
-    def look(self, stir: Stir) -> None:
+    def look(self, stir: Stir) -> bool:
+        """Returns whether it is clear of all that is wished for."""
         diary, glance = self._diary, stir.glance
+        for wish in self._present if stir.cleared_at else ():
+            self._has_come(wish, stir.cleared_at or glance.taken_at, is_there=False)
         if not wishes_for(
             diary.settings, showing := Showing(self._camera, glance.taken_at, None, stir.changes)
         ):
-            return
+            return False
         seen = self._detect(View(masked(glance.jpeg, diary.masks().of(self._camera)), stir.changes))
         showing = self._with_findings(showing, seen[1].detections) if seen else showing
         keep = partial(
@@ -92,6 +95,7 @@ class Looker:
             is_spare=glance.is_recorded,
         )
         self._weigh(showing, glance.jpeg, keep, is_newcomer=stir.is_newcomer)
+        return not showing.found and all(each.missed_since for each in self._present.values())
 
     def take_in(self, files: list[Path], may_look: Callable[[], bool]) -> None:
         """Scans them into the diary, and looks at what changed in them. Neither is done again for the entry."""

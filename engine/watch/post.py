@@ -100,7 +100,8 @@ class Post:
                 self._looker.take_in(files, lambda: self._allows(is_newcomer=True))
             elif self._is_due() and (stir := self._stirring.take()):
                 self._looked = self._clock()
-                self._looker.look(stir)
+                if self._looker.look(stir):
+                    self._stirring.note_clear(stir)
             else:
                 return
             self._failures = 0

@@ -16,7 +16,6 @@ from engine.camera import CameraError, Glance, Shot
 from engine.config.settings import Settings
 from engine.diary import Diary
 from engine.pipeline.alerts.notifying import Alert
-from engine.pipeline.alerts.sending import send_pressing
 from engine.pipeline.frigate import frigate_cameras
 from events.errors import WatchbookError
 from events.event import NewEvent
@@ -117,6 +116,8 @@ class Sentry:
         with suppress(WatchbookError, OSError):  # the disk may be the cause
             diary.log.append(NewEvent(StepFailed(step="watch", job="watch", reason=_CRASHED), diary.now()))
             if is_lasting:
+                from engine.pipeline.alerts.sending import send_pressing  # it loads the decoders
+
                 send_pressing(diary, [blind(diary, "It keeps crashing. Run `watchbook doctor`.")])
 
 

@@ -28,6 +28,7 @@ class Stir:
     changes: tuple[Box, ...] = ()
     size: float = 0.0  # of what has come since the last look
     is_newcomer: bool = False
+    cleared_at: datetime | None = None  # since the last look, the view was as it is with nothing to tell
 
 
 class Stirring:
@@ -40,6 +41,9 @@ class Stirring:
         self._looked_at: Pixels | None = None
         self._movers: deque[tuple[datetime, Patch]] = deque(maxlen=400)
         self._came_at: datetime | None = None
+        self._clear_views: deque[Pixels] = deque(maxlen=3)
+        self._cleared_at: datetime | None = None
+        self._is_calm = False
 
     def notice(self, glance: Glance) -> None:
         bgr = cv2.imdecode(np.frombuffer(glance.jpeg, np.uint8), cv2.IMREAD_REDUCED_COLOR_2)
@@ -50,6 +54,9 @@ class Stirring:
             before, self.latest = self.latest, Stir(glance, small)
             if before is None or self._looked_at is None:
                 self.held = replace(self.latest, is_newcomer=True)
+                return
+            if any(not compare(view, small, self._settings).patches for view in self._clear_views):
+                self._clear(glance.taken_at, small)
                 return
             self._follow(glance.taken_at, compare(before.thumbnail, small, self._settings).patches)
             if not (patches := compare(self._looked_at, small, self._settings).patches):
@@ -66,18 +73,32 @@ class Stirring:
     def take(self) -> Stir | None:
         """The one that is held, or else the latest."""
         with self._lock:
-            stir, self.held = self.held or self.latest, None
-            self._looked_at = stir.thumbnail if stir else None
-            return stir
+            if not (stir := self.held or self.latest):
+                return None
+            is_since = self._cleared_at and self._cleared_at <= stir.glance.taken_at
+            cleared_at, self._cleared_at = (self._cleared_at, None) if is_since else (None, self._cleared_at)
+            self.held, self._looked_at = None, stir.thumbnail
+            return replace(stir, cleared_at=cleared_at)
+
+    def note_clear(self, stir: Stir) -> None:
+        """It showed nothing that is wished for, so a glance that shows the same needs no look."""
+        with self._lock:
+            self._clear_views.append(stir.thumbnail)
+
+    def _clear(self, now: datetime, thumbnail: Pixels) -> None:
+        self._cleared_at, self._looked_at = self._cleared_at or now, thumbnail
+        self._is_calm = True
+        if self.held and not self.held.size:  # it was only somebody's leaving
+            self.held = None
 
     def _follow(self, now: datetime, moving: list[Patch]) -> None:
         """Among hens that never keep still, a newcomer is known by its colours."""
         recent = [(at, patch) for at, patch in self._movers if abs(now - at) < _FAMILIAR_FOR]
-        was_calm = not recent or abs(now - recent[-1][0]) > _CALM
+        was_calm = self._is_calm or not recent or abs(now - recent[-1][0]) > _CALM
         if any(
             was_calm or all(colour_distance(patch, other) > _OTHER_COLOURS for _, other in recent)
             for patch in moving
             if not patch.vacated
         ):
-            self._came_at = now
+            self._came_at, self._is_calm = now, False
         self._movers.extend((now, patch) for patch in moving)

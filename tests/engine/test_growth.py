@@ -82,6 +82,14 @@ def test_status_and_a_fork_scan_no_table(diaries, words):
     assert growing(lambda folder: cycles.command(folder, *words), diaries) == []
 
 
-def test_status_loads_no_decoder():
-    program = "import sys, engine.cli.status; sys.exit(sorted({'av', 'cv2'} & set(sys.modules)) or None)"
+@pytest.mark.parametrize(
+    ("module", "heavy"),
+    [
+        ("engine.cli.status", "av cv2"),
+        ("engine.cli.run", "av cv2"),
+        ("engine.camera.reader.rtsp", "pydantic cv2"),
+    ],
+)
+def test_what_stays_in_memory_loads_no_more_than_it_needs(module, heavy):
+    program = f"import sys, {module}; sys.exit(sorted({set(heavy.split())} & set(sys.modules)) or None)"
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

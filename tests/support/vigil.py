@@ -29,6 +29,11 @@ def hen(start, end):
     return Visit(start, end, WHITE, at=(0.9, 0.2), to=(0.1, 0.3))
 
 
+def glance_at(visits, second, now, seed, is_recorded=True):
+    Image.fromarray(scene(visits, seed=seed)(second)).save(jpeg := io.BytesIO(), "JPEG")
+    return Glance(jpeg.getvalue(), now, is_recorded)
+
+
 class Vigil:
     def __init__(self, yard):
         self.yard, self.lab, self.server, self.seconds, self.diary = yard, yard.lab, yard.server, 0, None
@@ -53,8 +58,7 @@ class Vigil:
         with self.server.expecting(*asks):
             for second in range(0, seconds, every):
                 for name, own in visits.items():
-                    Image.fromarray(scene(own, seed=len(name))(second)).save(jpeg := io.BytesIO(), "JPEG")
-                    self.posts[name].offer(Glance(jpeg.getvalue(), self.yard.now, is_recorded))
+                    self.posts[name].offer(glance_at(own, second, self.yard.now, len(name), is_recorded))
                 for post in self.posts.values():
                     post.step()
                 self.teller.step()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from dotenv.parser import Binding, parse_stream
 
-from engine.base.section import VARIABLE
+from engine.base.variables import VARIABLE
 from engine.config.owner_files import mistake, read_text, refuse_misnamed
 
 _WINDOWS_EXPORT = re.compile(r"^[ \t]*+(?:set[ \t]++(?!=)|\$env:)", re.IGNORECASE | re.MULTILINE)

@@ -88,7 +88,11 @@ def _withdrawn_events(log: Log) -> set[int]:
     found |= {row["id"] for row in log.query("SELECT id FROM lessons WHERE withdrawn OR replaced")}
     for row in log.rows():
         fields = json.loads(row["payload"])
-        about = [fields.get("frame"), *(fields["frames"] if row["type"] == "description.corrected" else [])]
+        about = [
+            fields.get("frame"),
+            *fields.get("cited", []),
+            *(fields["frames"] if row["type"] == "description.corrected" else []),
+        ]
         if (
             fields.get("entry") in entries
             or frames.intersection(about)

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from engine.base.section import VARIABLE
 from engine.base.sentences import shorten
+from engine.base.variables import VARIABLE
 from engine.config.settings import Settings
 from engine.diary import Diary
 from engine.pipeline.alerts.by_mqtt import send_by_mqtt
@@ -97,14 +97,25 @@ def notify(diary: Diary | UnopenedDiary, alert: Alert) -> list[str]:
         partial(_by_apprise, diary, alert, number) for number in range(len(diary.settings.alerts.urls))
     ]
     if diary.settings.home_assistant.enabled:
-        about = {"kind": alert.about.partition(":")[0], "camera": alert.camera, "is_urgent": alert.is_urgent}
-        where = diary.folder, diary.settings, diary.env
-        sendings.append(partial(send_by_mqtt, *where, alert.message, picture=alert.picture, **about))
+        sendings.append(partial(_by_mqtt, diary, alert))
     with ThreadPool(len(sendings)) as pool:
         failures = list(filter(None, pool.map(lambda send: send(), sendings, 1)))
     if len(failures) == len(sendings):
         raise WatchbookError(" ".join(failures))
     return failures
+
+
+def _by_mqtt(diary: Diary | UnopenedDiary, alert: Alert) -> str:
+    return send_by_mqtt(
+        diary.folder,
+        diary.settings,
+        diary.env,
+        alert.message,
+        kind=alert.about.partition(":")[0],
+        camera=alert.camera,
+        is_urgent=alert.is_urgent,
+        picture=alert.picture,
+    )
 
 
 def _by_apprise(diary: Diary | UnopenedDiary, alert: Alert, number: int) -> str:
@@ -132,7 +143,7 @@ def _by_apprise(diary: Diary | UnopenedDiary, alert: Alert, number: int) -> str:
     )
     failure = "no picture"
     if alert.picture:
-        photo = AttachMemory(content=alert.picture, name="photo.jpg", mimetype="image/jpeg")
+        photo = AttachMemory(content=alert.picture, name="photo.jpg", mimetype="image/jpeg")  # type: ignore[no-untyped-call]
         failure = _send(address, partial(send, attach=photo))
     if failure and (not alert.picture or failure == _REFUSED):  # a server may take no attachments
         failure = _send(address, send)

@@ -230,3 +230,8 @@ def test_with_no_second_opinion_an_unnamed_animal_is_a_stranger_only_when_no_hen
         "things": [{"bbox_2d": [200, 400, 400, 700], "kind": "animal", "label": "", "sure": False}]
     }
     assert bool(vigil.watch(3, run=[fox(0, 9)])) == is_told
+
+
+def test_visitors_close_behind_each_other_are_each_a_newcomer(vigil):
+    vigil.lab.configure(alerts={"cool_off_minutes": 0})
+    assert len(vigil.watch(27, run=[fox(2, 12), fox(14, 24), fox(26, 36)])) == 3
