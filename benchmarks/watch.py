@@ -124,14 +124,17 @@ def live(cameras: int, gap: int, detector: str, clip_seconds: int, laps: int) ->
         began = {}
         for name, publisher in zip(names, publishers, strict=True):
             began[name] = publisher.play_whole()
-        start, samples = time.monotonic(), []
+        start, samples, has_asked = time.monotonic(), [], False
         while time.monotonic() - start < laps * LENGTH + 4:
             samples.append(usage(engine.pid))
             if samples[-1] == max(samples):
                 parts = parts_of(engine.pid)
-            if len(samples) == laps * LENGTH // 2:
+            if not has_asked and time.monotonic() - start > laps * LENGTH / 2:
+                has_asked = True
                 (lab.folder / ".request").touch()  # a cycle, in the midst of it
-            time.sleep(1)
+            time.sleep(
+                1 if detector != "local" else 3
+            )  # reading a large process's memory takes time of its own
         seconds = time.monotonic() - start
         with lab.open(read_only=True) as diary:
             sql = "SELECT max(unixepoch(started_at) + duration), total(duration) FROM footage GROUP BY camera"

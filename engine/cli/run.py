@@ -1,3 +1,4 @@
+import os
 import signal
 import time
 from itertools import islice
@@ -49,6 +50,7 @@ def command(dry_run: bool, folder: Path) -> None:
             signal.signal(signal.SIGUSR1, lambda *_: engine.requests.signal())
         with sole_engine(diary.folder):
             diary.report.note(f"Watching {_sources(kinds)}. {_next(diary)}")
+            _spare_memory(diary)
             sentry.start(engine.watch.grab)
             try:
                 while True:
@@ -60,6 +62,13 @@ def command(dry_run: bool, folder: Path) -> None:
                 sentry.stop()
                 worker.stop()
                 engine.watch.stop()
+
+
+def _spare_memory(diary: Diary) -> None:
+    """Has glibc, in our child processes, give back each picture's memory. It would slow an embedded model."""
+    if not diary.settings.models.has_embedded:
+        os.environ.setdefault("MALLOC_ARENA_MAX", "2")
+        os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", "1000000")
 
 
 def _open_when_writable(folder: Path) -> Diary:

@@ -58,6 +58,10 @@ class ModelSettings(Section):
         default=BUILTIN, description='Measures how familiar a frame is: a model, "builtin" or "off".'
     )
 
+    @property
+    def has_embedded(self) -> bool:
+        return any(str(name).partition(":")[0] == "local" for _, name in self)
+
 
 class SpendSettings(Section):
     daily: Decimal | None = Field(default=None, ge=0, description="The most US dollars for models in a day.")

@@ -74,6 +74,12 @@ class Looker:
         self._present: dict[Wish, _Presence] = {}
         self._last_seen: dict[str, datetime] = {}  # by kind
 
+    @property
+    def is_satisfied(self) -> bool:
+        """All that is wished for here is in view, so a second look would tell nothing."""
+        present = [self._present.get(wish) for wish in self._diary.settings.alerts.wishes_on(self._camera)]
+        return all(each and not each.missed_since for each in present)
+
     def look(self, stir: Stir) -> bool:
         """Returns whether it is clear of all that is wished for."""
         diary, glance = self._diary, stir.glance

@@ -30,6 +30,7 @@ _KEEP_WARM = (
     300.0  # the embedded detector studies the usual view as that changes, and had better not when a fox comes
 )
 _FIRST_PAUSE, _LONGEST_PAUSE, _PAUSE_IF_CAPPED = 5.0, 300.0, 30.0
+_ASKED_LATELY = 0.5
 _MOST_FILES = 20
 _BLIND_AFTER = 3  # failures in a row
 
@@ -41,6 +42,20 @@ class Detectors:
         self._diary, self._turn = diary, threading.Lock()
         self._embedded: dict[str, Detector] = {}
         self.clock, self.seconds = clock, of_seconds(clock)
+        self._waiting: dict[
+            str, tuple[tuple[bool, float], float]
+        ] = {}  # by camera: its rank, and when it last asked
+
+    def is_next(self, camera: str, rank: tuple[bool, float]) -> bool:
+        """The lowest rank goes first. A camera waits here, and so looks at its best picture when its turn comes."""
+        now = self.clock()
+        self._waiting[camera] = rank, now
+        ahead = [
+            other
+            for other, asked in list(self._waiting.values())
+            if other < rank and now - asked < _ASKED_LATELY
+        ]
+        return not (ahead or self._turn.locked())
 
     def of(self, camera: str) -> Detector | None:
         diary = self._diary
@@ -122,12 +137,15 @@ class Post:
 
     def _is_due(self) -> bool:
         held, idle = self._stirring.held, self._clock() - self._looked
-        if held is None:
-            return self._is_embedded and idle > _KEEP_WARM and self._allows(is_newcomer=False)
-        routine = _ROUTINE if self._is_embedded else _ROUTINE_IF_PAID
-        return idle >= (_APART if held.is_newcomer else routine) and self._allows(
-            is_newcomer=held.is_newcomer
-        )
+        is_known = self._looker.is_satisfied and not self._stirring.cleared_at and idle < _ROUTINE_IF_PAID
+        is_newcomer = bool(held and held.is_newcomer and not is_known)
+        if self._is_embedded:
+            is_due = idle >= (_APART if is_newcomer else _ROUTINE if held else _KEEP_WARM)
+        else:
+            is_due = bool(held) and idle >= (_APART if is_newcomer else _ROUTINE_IF_PAID)
+        if not (is_due and self._allows(is_newcomer=is_newcomer)):
+            return False
+        return not self._is_embedded or self._detectors.is_next(self._camera, (not is_newcomer, self._looked))
 
     def _allows(self, *, is_newcomer: bool) -> bool:
         allowance = self._detectors.seconds if self._is_embedded else self._calls

@@ -42,7 +42,7 @@ class Stirring:
         self._movers: deque[tuple[datetime, Patch]] = deque(maxlen=400)
         self._came_at: datetime | None = None
         self._clear_views: deque[Pixels] = deque(maxlen=3)
-        self._cleared_at: datetime | None = None
+        self.cleared_at: datetime | None = None
         self._is_calm = False
 
     def notice(self, glance: Glance) -> None:
@@ -75,8 +75,8 @@ class Stirring:
         with self._lock:
             if not (stir := self.held or self.latest):
                 return None
-            is_since = self._cleared_at and self._cleared_at <= stir.glance.taken_at
-            cleared_at, self._cleared_at = (self._cleared_at, None) if is_since else (None, self._cleared_at)
+            is_since = self.cleared_at and self.cleared_at <= stir.glance.taken_at
+            cleared_at, self.cleared_at = (self.cleared_at, None) if is_since else (None, self.cleared_at)
             self.held, self._looked_at = None, stir.thumbnail
             return replace(stir, cleared_at=cleared_at)
 
@@ -86,7 +86,7 @@ class Stirring:
             self._clear_views.append(stir.thumbnail)
 
     def _clear(self, now: datetime, thumbnail: Pixels) -> None:
-        self._cleared_at, self._looked_at = self._cleared_at or now, thumbnail
+        self.cleared_at, self._looked_at = self.cleared_at or now, thumbnail
         self._is_calm = True
         if self.held and not self.held.size:  # it was only somebody's leaving
             self.held = None

@@ -83,7 +83,7 @@ class Worker:
                 "If it goes on, run `watchbook doctor`, or use a smaller model or `resolution`."
             ) from None
         # An embedded model takes longer to load than to use, so its process is kept.
-        if not any(str(name).partition(":")[0] == "local" for _, name in self._diary.settings.models):
+        if not self._diary.settings.models.has_embedded:
             self.stop()
         if isinstance(answer, str):
             raise WatchbookError(answer)
