@@ -19,6 +19,7 @@ from engine.keyframes.shape import STORED
 from engine.keyframes.still import read_still
 from engine.models.errors import BadReply, ModelUnavailable
 from engine.models.interface import Message, Request
+from engine.models.settings import OFF
 from engine.pipeline.alerts.lookout import weigh_looks
 from engine.pipeline.alerts.meetings import NEWS_FOR, is_cooling_off, record_met
 from engine.pipeline.alerts.notifying import Alert, has_listeners, notify
@@ -35,12 +36,14 @@ from engine.pipeline.alerts.weighing import (
     untaught_regulars,
     wishes_for,
 )
+from engine.pipeline.alerts.wishes import sought
 from engine.pipeline.live.capturing import take_files
 from engine.pipeline.live.reloading import last_good_recipes
 from engine.vision.describing.question import TEMPLATE, UNSEEN, read_description
 from engine.vision.planning import stated_view
 from engine.vision.seeing.interface import Detector, Findings, View
 from engine.vision.seeing.originals import original_of
+from engine.vision.seeing.see import is_ignored
 from engine.vision.seeing.see import showing as showing_of
 from engine.vision.snapshots import keep_snapshot
 from engine.watch.allowance import Allowance
@@ -50,7 +53,7 @@ from events.event import NewEvent
 from events.frames import Frames
 from events.journal import Frame
 from events.log import Row
-from events.masks import Box, masked
+from events.masks import masked
 from events.payloads.detections import Detection, FrameSeen
 
 PURPOSE = "watch"
@@ -63,6 +66,7 @@ _GONE_AFTER = timedelta(minutes=2)  # a detector loses sight of a thing now and 
 class _Presence:
     """Of a wished-for thing that has been in view."""
 
+    seen_at: datetime
     missed_since: datetime | None = None
 
 
@@ -73,6 +77,8 @@ class Looker:
         self._diary, self._camera, self._detector, self._calls = diary, camera, detector, calls
         self._present: dict[Wish, _Presence] = {}
         self._last_seen: dict[str, datetime] = {}  # by kind
+        self.may_ask = True  # a model, beyond the detector
+        self.is_owed = False  # a description, which the last look had to do without
 
     @property
     def is_satisfied(self) -> bool:
@@ -85,9 +91,9 @@ class Looker:
         diary, glance = self._diary, stir.glance
         for wish in self._present if stir.cleared_at else ():
             self._has_come(wish, stir.cleared_at or glance.taken_at, is_there=False)
-        if not wishes_for(
-            diary.settings, showing := Showing(self._camera, glance.taken_at, None, stir.changes)
-        ):
+        showing = Showing(self._camera, glance.taken_at, None, stir.changes)
+        if not wishes_for(diary.settings, showing):
+            self.is_owed = False
             return False
         seen = self._detect(View(masked(glance.jpeg, diary.masks().of(self._camera)), stir.changes))
         showing = self._with_findings(showing, seen[1].detections) if seen else showing
@@ -100,8 +106,12 @@ class Looker:
             changes=stir.changes,
             is_spare=glance.is_recorded,
         )
-        self._weigh(showing, glance.jpeg, keep, is_newcomer=stir.is_newcomer)
-        return not showing.found and all(each.missed_since for each in self._present.values())
+        is_weighed = self._weigh(
+            showing, glance.jpeg, keep, is_newcomer=stir.is_newcomer, is_as_before=stir.is_as_before
+        )
+        is_seen = bool(seen) or diary.settings.models.detector == OFF
+        is_empty = not showing.found and all(each.missed_since for each in self._present.values())
+        return is_weighed and is_seen and is_empty
 
     def take_in(self, files: list[Path], may_look: Callable[[], bool]) -> None:
         """Scans them into the diary, and looks at what changed in them. Neither is done again for the entry."""
@@ -154,7 +164,7 @@ class Looker:
         if findings is None:
             return None
         ignored = self._diary.settings.ignored_by(self._camera)
-        found = [each for each in findings.detections if not _is_ignored(each.box, ignored)]
+        found = [each for each in findings.detections if not is_ignored(each.box, ignored)]
         return detector.name, replace(findings, detections=found)
 
     def _weigh(
@@ -165,8 +175,9 @@ class Looker:
         *,
         is_newcomer: bool = True,
         is_logged: bool = False,
-    ) -> None:
-        """What the detector has settled is told before any other model is called."""
+        is_as_before: bool = False,
+    ) -> bool:
+        """What the detector has settled is told before any other model is called. False if a wish is left open."""
         diary, settings, kept = self._diary, self._diary.settings, list[int]()
 
         def settle(wish: Wish, match: Match | None, causes: Sequence[int] = ()) -> None:
@@ -184,18 +195,21 @@ class Looker:
 
         unsettled = []
         for wish in wishes_for(settings, showing):
-            match = by_detector(settings, wish, showing)
+            match = by_detector(settings, wish, showing, may_ask=self.may_ask)
             if not match and has_second_opinion(settings) and needs_description(settings, wish, showing):
                 unsettled.append(wish)
             elif not (match and is_logged):
                 settle(wish, match)
-        if not (unsettled := [wish for wish in unsettled if not is_cooling_off(diary, wish, showing)]):
-            return
-        if showing.found is not None and not self._calls.allows(is_newcomer=is_newcomer):
-            return
+        if is_as_before and not self.is_owed:
+            return not unsettled
+        self.is_owed = bool(unsettled)
+        due = [wish for wish in unsettled if not is_cooling_off(diary, wish, showing)]
+        is_allowed = showing.found is None or self._calls.allows(is_newcomer=is_newcomer)
+        if not (due and self.may_ask and is_allowed):
+            return not unsettled
         recipe, caller = self._recipe(), Caller(diary, settings.models.vision, PURPOSE)
         text = self._describe(caller, recipe, showing, jpeg)
-        answers = {wish: by_description(settings, wish, showing, text) for wish in unsettled}
+        answers = {wish: by_description(settings, wish, showing, text) for wish in due}
         for wish, answer in sorted(answers.items(), key=lambda pair: pair[1] == "ask"):
             asker = Caller(diary, recipe.summariser, PURPOSE)
             if answer == "ask":
@@ -204,15 +218,18 @@ class Looker:
                 )
                 answer = Match(text, "model") if by_model(asker, recipe, wish, [unkept]) else None
             settle(wish, answer, [*caller.calls, *asker.calls])
+        self.is_owed = due != unsettled
+        return bool(text) and not self.is_owed
 
     def _has_come(self, wish: Wish, now: datetime, is_there: bool) -> bool:
         presence = self._present.get(wish)
         patience = min(_GONE_AFTER, timedelta(minutes=self._diary.settings.alerts.cool_off_minutes))
         if is_there:
-            self._present[wish] = _Presence()
-            return not presence or bool(
-                presence.missed_since and abs(now - presence.missed_since) >= patience
-            )
+            self._present[wish] = _Presence(now)
+            # Nothing may have shown it leave. A parcel or a car stays where it is put, and a fox does not.
+            if not presence or (abs(now - presence.seen_at) >= _LATELY and sought(wish.what).is_alive):
+                return True
+            return bool(presence.missed_since and abs(now - presence.missed_since) >= patience)
         if presence:
             presence.missed_since = presence.missed_since or now
         return False
@@ -249,10 +266,3 @@ class Looker:
             message = wish_message(diary, wish.what, self._camera, showing.time, match.seen, match.by)
             picture = masked(jpeg, diary.masks().of(self._camera))
             notify(diary, Alert("wish", diary.redact(message), True, self._camera, picture=picture))
-
-
-def _is_ignored(box: Box | None, areas: Sequence[Box]) -> bool:
-    if box is None or box == (0, 0, 1, 1):
-        return False
-    x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
-    return any(left <= x <= right and top <= y <= bottom for left, top, right, bottom in areas)

@@ -5,12 +5,12 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 
 from engine.camera import Glance
 from engine.diary import Diary
-from engine.models.errors import CapReached
+from engine.models.errors import CapReached, ModelError
 from engine.models.settings import OFF
 from engine.pipeline.alerts.conditions import camera_down
 from engine.pipeline.alerts.notifying import Alert
@@ -31,6 +31,7 @@ _KEEP_WARM = (
 )
 _FIRST_PAUSE, _LONGEST_PAUSE, _PAUSE_IF_CAPPED = 5.0, 300.0, 30.0
 _ASKED_LATELY = 0.5
+_IF_OWED, _STUCK_AFTER = 60.0, 1800.0
 _MOST_FILES = 20
 _BLIND_AFTER = 3  # failures in a row
 
@@ -95,7 +96,10 @@ class Post:
         self._files: deque[Path] = deque(maxlen=_MOST_FILES)
         self._looked = self._paused_until = -float("inf")
         self._failures, self._trouble = 0, ""
+        self._can_do_without = False  # what has failed, as the embedded detector needs no other model
+        self._busy_since: float | None = None
         self._heard: tuple[float, datetime] | None = None
+        self._silence: Alert | None = None
 
     def offer(self, arrival: Glance | Path) -> None:
         if isinstance(arrival, Path):
@@ -106,36 +110,55 @@ class Post:
             self._stirring.notice(arrival)
 
     def step(self) -> None:
-        if self._clock() < self._paused_until:
+        is_paused = self._clock() < self._paused_until
+        if is_paused and not self._can_do_without:
             return
+        self._looker.may_ask, self._busy_since = not is_paused, self._clock()
         try:
-            if files := [
-                path for path in (self._files.popleft() for _ in range(len(self._files))) if path.exists()
-            ]:
-                self._looker.take_in(files, lambda: self._allows(is_newcomer=True))
-            elif self._is_due() and (stir := self._stirring.take()):
-                self._looked = self._clock()
-                if self._looker.look(stir):
-                    self._stirring.note_clear(stir)
+            if self._look() and not is_paused:
+                self._failures = 0
+        except Exception as error:  # torch and the decoders raise kinds of their own
+            self._can_do_without = self._is_embedded and isinstance(error, ModelError)
+            if isinstance(error, CapReached):  # which has its own alert
+                self._paused_until = self._clock() + _PAUSE_IF_CAPPED
             else:
-                return
-            self._failures = 0
-        except CapReached:  # which has its own alert
-            self._paused_until = self._clock() + _PAUSE_IF_CAPPED
-        except (
-            Exception
-        ) as error:  # torch and the decoders raise kinds of their own, and the watch must go on
-            self._fail(error)
+                self._fail(error)
+        finally:
+            self._busy_since = None
 
     def troubles(self) -> Iterator[Alert]:
-        diary = self._diary
+        diary, now, heard, busy_since = self._diary, self._clock(), self._heard, self._busy_since
         if self._failures >= _BLIND_AFTER:
             yield blind(diary, self._trouble)
-        patience = max(timedelta(minutes=diary.settings.alerts.camera_down_minutes), timedelta(minutes=1))
-        if self._heard and self._clock() - self._heard[0] > patience.total_seconds():
-            yield camera_down(diary, self._camera, self._heard[1], "Nothing there is being watched.")
+        if busy_since is not None and now - busy_since > _STUCK_AFTER:
+            yield blind(diary, "A look has not finished. Restart `watchbook run`.")
+        if heard and now - heard[0] > 60 * max(diary.settings.alerts.camera_down_minutes, 1):
+            reason = "Nothing there is being watched."
+            self._silence = self._silence or camera_down(diary, self._camera, heard[1], reason)
+            yield self._silence
+        else:
+            self._silence = None
+
+    def _look(self) -> bool:
+        """False if there was nothing to look at."""
+        arrived = (self._files.popleft() for _ in range(len(self._files)))
+        if files := [path for path in arrived if path.exists()]:
+            self._looker.take_in(files, lambda: self._allows(is_newcomer=True))
+        elif self._is_due() and (stir := self._stirring.take()):
+            self._looked = self._clock()
+            try:
+                if self._looker.look(stir):
+                    self._stirring.note_clear(stir)
+            except ModelError:
+                self._stirring.put_back(stir)
+                raise
+        else:
+            return False
+        return True
 
     def _is_due(self) -> bool:
+        if not self._stirring.latest:  # as with a folder, which must not hold a place in the queue
+            return False
         held, idle = self._stirring.held, self._clock() - self._looked
         is_known = self._looker.is_satisfied and not self._stirring.cleared_at and idle < _ROUTINE_IF_PAID
         is_newcomer = bool(held and held.is_newcomer and not is_known)
@@ -143,6 +166,7 @@ class Post:
             is_due = idle >= (_APART if is_newcomer else _ROUTINE if held else _KEEP_WARM)
         else:
             is_due = bool(held) and idle >= (_APART if is_newcomer else _ROUTINE_IF_PAID)
+        is_due = is_due or (self._looker.is_owed and idle >= _IF_OWED)
         if not (is_due and self._allows(is_newcomer=is_newcomer)):
             return False
         return not self._is_embedded or self._detectors.is_next(self._camera, (not is_newcomer, self._looked))

@@ -34,7 +34,7 @@ _LONGEST_GRAB = 620.0  # a camera's `timeout` is at most 600
 class Duties:
     def __init__(self, diary: Diary, to_engine: BinaryIO) -> None:
         self._diary, self._to_engine, self._detectors = diary, to_engine, Detectors(diary)
-        self._grabbed: queue.SimpleQueue[Shot | CameraError] = queue.SimpleQueue()
+        self._grabbed: queue.SimpleQueue[tuple[str, Shot | CameraError]] = queue.SimpleQueue()
         self._posts: dict[str, Post] = {}
         self.stopping = threading.Event()
 
@@ -55,7 +55,7 @@ class Duties:
     def receive(self, tiding: Tiding) -> None:
         camera, arrival = tiding
         if not isinstance(arrival, Glance | Path):
-            self._grabbed.put(arrival)
+            self._grabbed.put((camera, arrival))
             return
         if camera not in self._posts:
             self._posts[camera] = Post(self._diary, camera, self._detectors)
@@ -69,8 +69,17 @@ class Duties:
         call_due_rolls(self._diary, self._grab, self._detectors.of)
 
     def _grab(self, camera: str) -> Shot:
+        """An answer may be left over from a question that timed out, or that an earlier watch asked."""
+        while not self._grabbed.empty():
+            self._grabbed.get()
         pickle.dump(camera, self._to_engine)
-        if isinstance(answer := self._grabbed.get(timeout=_LONGEST_GRAB), CameraError):
+        whose = None
+        try:
+            while whose != camera:
+                whose, answer = self._grabbed.get(timeout=_LONGEST_GRAB)
+        except queue.Empty:
+            raise CameraError("The engine did not answer.") from None
+        if isinstance(answer, CameraError):
             raise answer
         return answer
 

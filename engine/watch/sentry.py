@@ -17,7 +17,6 @@ from engine.config.settings import Settings
 from engine.diary import Diary
 from engine.pipeline.alerts.notifying import Alert
 from engine.pipeline.frigate import frigate_cameras
-from events.errors import WatchbookError
 from events.event import NewEvent
 from events.payloads.calls import StepFailed
 
@@ -109,13 +108,16 @@ class Sentry:
                     self._pass_on((camera, grab(camera)))
                 except CameraError as error:
                     self._pass_on((camera, error))
+                except Exception as error:  # or no later roll call would get an answer
+                    self._pass_on((camera, CameraError(f"Taking it failed with {type(error).__name__}.")))
 
     def _complain(self, *, is_lasting: bool) -> None:
         diary = self._diary
         diary.report.warn(_CRASHED)
-        with suppress(WatchbookError, OSError):  # the disk may be the cause
+        with suppress(Exception):  # the disk or the log may be the cause, and this thread must go on
             diary.log.append(NewEvent(StepFailed(step="watch", job="watch", reason=_CRASHED), diary.now()))
-            if is_lasting:
+        if is_lasting:
+            with suppress(Exception):
                 from engine.pipeline.alerts.sending import send_pressing  # it loads the decoders
 
                 send_pressing(diary, [blind(diary, "It keeps crashing. Run `watchbook doctor`.")])

@@ -29,6 +29,7 @@ class Stir:
     size: float = 0.0  # of what has come since the last look
     is_newcomer: bool = False
     cleared_at: datetime | None = None  # since the last look, the view was as it is with nothing to tell
+    is_as_before: bool = False  # nothing has stirred since the last look
 
 
 class Stirring:
@@ -77,8 +78,14 @@ class Stirring:
                 return None
             is_since = self.cleared_at and self.cleared_at <= stir.glance.taken_at
             cleared_at, self.cleared_at = (self.cleared_at, None) if is_since else (None, self.cleared_at)
-            self.held, self._looked_at = None, stir.thumbnail
-            return replace(stir, cleared_at=cleared_at)
+            is_as_before, self.held, self._looked_at = not self.held, None, stir.thumbnail
+            return replace(stir, cleared_at=cleared_at, is_as_before=is_as_before)
+
+    def put_back(self, stir: Stir) -> None:
+        """Its look failed, and what it shows may have gone since, or be keeping still."""
+        with self._lock:
+            if not self.held or (stir.is_newcomer, stir.size) > (self.held.is_newcomer, self.held.size):
+                self.held = stir
 
     def note_clear(self, stir: Stir) -> None:
         """It showed nothing that is wished for, so a glance that shows the same needs no look."""

@@ -57,11 +57,12 @@ def camera_down(diary: Diary, camera: str, since: str | datetime, reason: str) -
     """It is named for the last good picture, so a cycle and the watch do not both tell of one outage."""
     who = "The camera" if camera == SOLE_CAMERA else f"The {camera} camera"
     message = f"{who} has given no picture since {when(diary.zone, since)}. {reason.removeprefix(f'Camera {camera}: ')}"
-    return Alert(f"camera:{camera}:{_last_good_try(diary.log, camera)}", message.strip(), camera=camera)
+    last = _last_try(diary.log, camera, "fault = ''")
+    return Alert(f"camera:{camera}:{last}", message.strip(), camera=camera)
 
 
-def _last_good_try(log: Log, camera: str) -> int:
-    sql = "SELECT id FROM camera_tries_rows WHERE camera = ? AND (fault = '' OR has_footage) ORDER BY id DESC LIMIT 1"
+def _last_try(log: Log, camera: str, condition: str) -> int:
+    sql = f"SELECT id FROM camera_tries_rows WHERE camera = ? AND ({condition}) ORDER BY id DESC LIMIT 1"
     return int((log.one(sql, camera) or {"id": 0})["id"])
 
 
@@ -77,7 +78,7 @@ def _cameras(diary: Diary) -> Iterator[Alert]:
         # A black picture at night is no fault of the camera's.
         failing = [
             tried
-            for tried in log.query(sql, camera, _last_good_try(log, camera))
+            for tried in log.query(sql, camera, _last_try(log, camera, "fault = '' OR has_footage"))
             if tried["fault"] != "black"
             or is_daylight(datetime.fromisoformat(tried["time"]), diary.settings.place)
         ]

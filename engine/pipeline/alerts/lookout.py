@@ -49,7 +49,7 @@ def look_out(diary: Diary, recipe: Recipe) -> None:
     log, note, head, after = diary.log, diary.cache_folder / _LOOKED_UP_TO, diary.log.head(), 0
     with suppress(OSError, ValueError):
         after = int(note.read_text(encoding="ascii"))
-    after = after if after <= head else 0
+    after = after if 0 < after <= head else _told_by_entry(diary)
     weigh_looks(diary, after)
     described = [frame for (frame,) in log.tuples("SELECT frame FROM descriptions_rows WHERE id > ?", after)]
     if weigh_descriptions(diary, recipe, described):
@@ -86,6 +86,13 @@ def note_entries(diary: Diary) -> None:
                 met = diary.log.one(sql, entry.start, entry.end, wish)
                 checked = WishChecked(entry=entry.position, wish=wish, frame=met["frame"] if met else None)
                 diary.log.append(NewEvent(checked, entry.time, key, causes=[entry.position]))
+
+
+def _told_by_entry(diary: Diary) -> int:
+    """The position of the last wish that was told from `wish.checked`, as diaries with no `wish.met` have it."""
+    sql = "SELECT id FROM wishes_rows WHERE time >= ? AND frame"
+    checked = [id for (id,) in diary.log.tuples(sql, diary.now() - NEWS_FOR)]
+    return int(max((id for id in checked if diary.log.find(f"alert:wish:{id}")), default=0))
 
 
 def _weigh_runs(diary: Diary, recipe: Recipe, ids: Sequence[int]) -> Iterator[bool]:

@@ -4,7 +4,7 @@ import logging
 import os
 import re
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -92,17 +92,23 @@ def _marks(folder: Path) -> list[Path]:
 
 
 def notify(diary: Diary | UnopenedDiary, alert: Alert) -> list[str]:
-    """Returns what failed, and raises if all did. They are sent side by side, so a dead one delays no other."""
+    """Returns what failed, and raises if all did."""
+    return list(notify_each(diary, alert).values())
+
+
+def notify_each(diary: Diary | UnopenedDiary, alert: Alert, only: Collection[int] = ()) -> dict[int, str]:
+    """The same, by each listener's number. They are sent side by side, so a dead one delays no other."""
     sendings = [
         partial(_by_apprise, diary, alert, number) for number in range(len(diary.settings.alerts.urls))
     ]
     if diary.settings.home_assistant.enabled:
         sendings.append(partial(_by_mqtt, diary, alert))
-    with ThreadPool(len(sendings)) as pool:
-        failures = list(filter(None, pool.map(lambda send: send(), sendings, 1)))
-    if len(failures) == len(sendings):
-        raise WatchbookError(" ".join(failures))
-    return failures
+    numbers = list(only or range(len(sendings)))
+    with ThreadPool(len(numbers)) as pool:
+        outcomes = pool.map(lambda number: sendings[number](), numbers, 1)
+    if all(outcomes):
+        raise WatchbookError(" ".join(outcomes))
+    return {number: failure for number, failure in zip(numbers, outcomes, strict=True) if failure}
 
 
 def _by_mqtt(diary: Diary | UnopenedDiary, alert: Alert) -> str:

@@ -65,9 +65,9 @@ def wishes_for(settings: Settings, showing: Showing) -> list[Wish]:
     return [wish for wish in wishes if is_within(showing.time, wish.hours, settings.place)]
 
 
-def by_detector(settings: Settings, wish: Wish, showing: Showing) -> Match | None:
+def by_detector(settings: Settings, wish: Wish, showing: Showing, *, may_ask: bool = True) -> Match | None:
     kinds = _kinds(settings, wish, showing, "yes")
-    if not kinds and sought(wish.what).but_not and not has_second_opinion(settings):
+    if not kinds and sought(wish.what).but_not and not (may_ask and has_second_opinion(settings)):
         kinds = _strangers(settings, wish, showing)
     return Match(counted(kinds[0], kinds.count(kinds[0])), "detector") if kinds else None
 
@@ -111,9 +111,10 @@ def by_model(caller: Caller, recipe: Recipe, wish: Wish, frames: Sequence[Frame]
 
 def untaught_regulars(diary: Diary, camera: str, time: datetime) -> set[str]:
     """The kinds that this camera has seen in the last half hour, or at about this time in the last two days."""
-    sql = 'SELECT DISTINCT kind FROM visits_rows WHERE "end" >= ? AND +start <= ? AND +camera = ?'
-    moments = (time - timedelta(days=days) for days in range(3))
-    seen = {kind for at in moments for (kind,) in diary.log.tuples(sql, at - _ABOUT, at + _ABOUT, camera)}
+    about = " OR ".join(['(+"end" >= ? AND +start <= ?)'] * 3)
+    sql = f'SELECT DISTINCT kind FROM visits_rows WHERE "end" >= ? AND +camera = ? AND ({about})'
+    bounds = [time - timedelta(days=days) + side for days in range(3) for side in (-_ABOUT, _ABOUT)]
+    seen = {kind for (kind,) in diary.log.tuples(sql, min(bounds), camera, *bounds)}
     return seen - taught_kinds(diary, camera)
 
 

@@ -34,6 +34,10 @@ class Sought:
     kinds: tuple[Being, ...] = ()  # none unless the whole wish is a list of beings
     but_not: tuple[Being, ...] = ()
 
+    @property
+    def is_alive(self) -> bool:
+        return bool(self.kinds) and not any(VEHICLE in lineage(each.kind) for each in self.kinds)
+
     def in_detection(self, kind: str) -> Answer:
         """ "Perhaps" is for one that is known too roughly, such as an animal, when the wish is for a fox."""
         if self.phrase == _words(kind):  # a taught kind, such as an open door

@@ -8,7 +8,7 @@ from engine.pipeline.frigate.naming import kind_and_subject
 from engine.pipeline.frigate.objects import TrackedObject
 from engine.pipeline.frigate.pictures import ObjectPicture, PictureFetcher
 from engine.vision.describing.amending import amend_descriptions
-from engine.vision.seeing.see import showing
+from engine.vision.seeing.see import BY_FRIGATE, showing
 from engine.vision.snapshots import keep_snapshot
 from events.detections import detections_in
 from events.event import NewEvent
@@ -22,7 +22,6 @@ from events.story import Story
 from events.times import Interval
 from events.visits_vote import overlap
 
-DETECTOR = "frigate"
 STILL_THERE_EVERY = timedelta(minutes=15)
 _MOST_FRAMES = 6  # of one object, which may walk in and out of zones all day
 _SAME_PLACE = 0.9
@@ -145,7 +144,7 @@ class ObjectTaker:
         for row in Frames(log).numbered(due).stored().rows("id, time, image"):
             found = due[row["id"]]
             merit = showing(log.media.get(row["image"]), found)
-            seen = FrameSeen(frame=row["id"], detector=DETECTOR, detections=found, showing=merit)
+            seen = FrameSeen(frame=row["id"], detector=BY_FRIGATE, detections=found, showing=merit)
             log.append(NewEvent(seen, datetime.fromisoformat(row["time"]), causes=[row["id"]]))
             amend_descriptions(self.diary, [row["id"]])
 
@@ -153,7 +152,7 @@ class ObjectTaker:
         """Frigate's own, where nobody has overruled them."""
         log = self.diary.log
         sql = "SELECT frame FROM standing_looks WHERE detector = ? AND frame IN (SELECT value FROM json_each(?))"
-        frames = [frame for (frame,) in log.tuples(sql, DETECTOR, known.frames)]
+        frames = [frame for (frame,) in log.tuples(sql, BY_FRIGATE, known.frames)]
         return {frame: found[0] for frame, found in detections_in(log, frames).items() if found}
 
     def _renamed(self, look: Detection, thing: TrackedObject) -> Detection:

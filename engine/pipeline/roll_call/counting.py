@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.pipeline.roll_call.roll import Roll
+from engine.vision.seeing.see import is_ignored
 from events.kinds import ANIMAL, lineage, may_be_the_same
 from events.payloads.detections import Detection
 from events.payloads.roll_calls import RollOutcome
@@ -115,10 +116,8 @@ def _counts_animals(roll: Roll) -> bool:
 
 
 def _is_within(roll: Roll, found: Detection) -> bool:
-    left, top, right, bottom = box = found.box or _WHOLE
-    x, y = (left + right) / 2, (top + bottom) / 2
-    is_ignored = box != _WHOLE and any(a <= x <= c and b <= y <= d for a, b, c, d in roll.ignored)
-    return not is_ignored and (roll.zone is None or is_in(box, roll.zone))
+    box = found.box or _WHOLE
+    return not is_ignored(box, roll.ignored) and (roll.zone is None or is_in(box, roll.zone))
 
 
 def _may_be_one(first: Detection, second: Detection) -> bool:

@@ -28,12 +28,13 @@ from events.errors import DiskFault, WatchbookError
 from events.event import NewEvent
 from events.frames import Frames
 from events.log import Row
-from events.masks import masked
+from events.masks import Box, masked
 from events.payloads.calls import StepFailed
 from events.payloads.detections import Detection, FrameSeen
 from events.times import Interval
 from events.withdrawals import in_withdrawn_hours
 
+BY_FRIGATE = "frigate"  # as a look's detector. Its objects hang on those looks, so they are not made again.
 _AT_ONCE = 24  # full-size pictures in memory
 _LARGE = 0.15  # of the picture; a subject is shown no better for filling more
 _EDGE = 0.01
@@ -125,7 +126,8 @@ class Seer:
         ]
         for view, findings in zip(views, self.detector_of(camera).detect(views), strict=True):
             if findings and view.frame:
-                found = [each for each in findings.detections if not self._is_ignored(camera, each)]
+                ignored = self.diary.settings.ignored_by(camera)
+                found = [each for each in findings.detections if not is_ignored(each.box, ignored)]
                 seen = FrameSeen(
                     frame=view.frame,
                     detector=self.detector.name,
@@ -158,15 +160,6 @@ class Seer:
                 return True
         return False
 
-    def _is_ignored(self, camera: str, found: Detection) -> bool:
-        """Its middle is in an area where change is not activity."""
-        x, y = np.reshape(found.box or (0, 0, 1, 1), (2, 2)).mean(0)
-        is_placed = found.box not in (None, (0, 0, 1, 1))
-        areas = self.diary.settings.ignored_by(camera)
-        return is_placed and any(
-            left <= x <= right and top <= y <= bottom for left, top, right, bottom in areas
-        )
-
     def _append(self, frame: Row, seen: FrameSeen, causes: Sequence[int]) -> None:
         with self.diary.log.transaction():
             stop_if_overtaken(self.diary)
@@ -176,6 +169,14 @@ class Seer:
     def _seen_since(self, head: int, frames: list[int]) -> set[int]:
         sql = "SELECT frame FROM looks WHERE id > ? AND frame IN (SELECT value FROM json_each(?))"
         return {row["frame"] for row in self.diary.log.query(sql, head, frames)}
+
+
+def is_ignored(box: Box | None, areas: Sequence[Box]) -> bool:
+    """Its middle is in an area where change is not activity."""
+    if box is None or box == (0, 0, 1, 1):
+        return False
+    x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+    return any(left <= x <= right and top <= y <= bottom for left, top, right, bottom in areas)
 
 
 def _repeats(frame: Row, earlier: Row) -> bool:
@@ -191,7 +192,9 @@ def see_the_past(
     frames = frames.of(camera) if camera else frames
     frames = frames.chosen() if seer.detector.is_paid else frames
     due = [frame for frame in (frames if again else frames.unseen()).rows() if may_show_somebody(frame)]
-    barred = in_withdrawn_hours(seer.diary.log, [frame["id"] for frame in due])
+    log, ids = seer.diary.log, [frame["id"] for frame in due]
+    frigates = "SELECT frame FROM looks_rows WHERE frame IN (SELECT value FROM json_each(?)) AND detector = ?"
+    barred = in_withdrawn_hours(log, ids) | {frame for (frame,) in log.tuples(frigates, ids, BY_FRIGATE)}
     due = [frame for frame in due if frame["id"] not in barred]
     return seer.see(due), len(due)
 

@@ -126,10 +126,10 @@ def test_an_alert_does_not_quote_a_frame_that_was_withdrawn_while_another_was_se
         sent.append(alert.message)
         if len(sent) == 1:
             withdraw_frame(diary, first(diary), delete=False)
-        return []
+        return {}
 
     sent = []
-    monkeypatch.setattr("engine.pipeline.alerts.sending.notify", notify)
+    monkeypatch.setattr("engine.pipeline.alerts.sending.notify_each", notify)
     yard.lab.configure(alerts={"watch_for": ["a neighbour", "washing"]})
     server.queue("describe", SECRET)
     server.answers["lookout"] = {"shown": True, "photo": 1}
