@@ -16,3 +16,7 @@ class DamagedDiary(WatchbookError):
 
 class DiskFault(WatchbookError):
     """The diary is as it was, but its disk is full, read-only or out of reach. Restoring would lose entries."""
+
+
+class DiaryBusy(WatchbookError):
+    """A lock was not free in time."""

@@ -15,7 +15,7 @@ from sqlite_utils import Database
 import events.projections  # noqa: F401  Registers every event type and projection.
 from events import database, schema
 from events.deadlines import still_working
-from events.errors import DamagedDiary, DiskFault
+from events.errors import DamagedDiary, DiaryBusy, DiskFault
 from events.event import Event, NewEvent
 from events.locking import exclusively
 from events.media import MediaStore
@@ -60,6 +60,7 @@ class Log:
         self.path = self.folder / database.FILE_NAME
         self.media = MediaStore(self.folder)
         self.clock = clock
+        self.patience: float | None = None  # seconds to wait for another writer
         self._read_only = read_only or as_found
         self._thread_lock = threading.RLock()
         self._is_writing = False
@@ -149,7 +150,10 @@ class Log:
     def close(self) -> None:
         with self._thread_lock:
             if not self._read_only:
-                with suppress(OSError), self._sole_writer():  # the last connection to close checkpoints
+                with (
+                    suppress(OSError, DiaryBusy),
+                    self._sole_writer(),
+                ):  # the last connection to close checkpoints
                     self.db.close()
             self.db.close()
 
@@ -163,7 +167,7 @@ class Log:
     def _sole_writer(self) -> Iterator[None]:
         with self._thread_lock:
             was_writing = self._is_writing
-            with nullcontext() if was_writing else exclusively(self.folder / WRITE_LOCK):
+            with nullcontext() if was_writing else exclusively(self.folder / WRITE_LOCK, self.patience):
                 self._is_writing = True
                 try:
                     yield

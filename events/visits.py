@@ -54,12 +54,14 @@ def visits_between(
     end: datetime = END,
     zones: Zones | None = None,
     kinds: list[str] | None = None,
+    last: int | None = None,
 ) -> list[Visit]:
     """Those with any part from `start` up to, but not including, `end`. Earliest first."""
     sql = """SELECT * FROM visits_rows WHERE "end" >= ?1 AND +start < ?2
              AND (?3 IS NULL OR kind IN (SELECT value FROM json_each(?3))) ORDER BY +start, id"""
     with log.snapshot():
-        return [_visit(log, row, zones or {}) for row in log.query(sql, start, end, kinds)]
+        rows = log.query(sql, start, end, kinds)
+        return [_visit(log, row, zones or {}) for row in rows[-(last or 0) :]]
 
 
 def placed(log: Log, visit: Visit, zones: Zones) -> Visit:

@@ -7,7 +7,7 @@ from importlib import import_module
 
 import click
 
-from engine.cli.failures import explain_failure
+from engine.owner.failures import explain_failure
 from events.errors import WatchbookError
 
 # By task, each command and its summary. A command is `command` in the module of its name.
@@ -34,8 +34,10 @@ TASKS = {
         "mcp": "Serve the diary's memory to an MCP client.",
     },
     "Talk back": {
+        "console": "Set up and mind a diary from a phone.",
         "held": "Review the entries that wait for you.",
         "note": "Leave the writer a note.",
+        "edit": "Put your own text in an entry.",
         "correct": "Correct a description, sighting, profile or note.",
         "redate": "Give footage its true time, and tell it again.",
         "withdraw": "Take an entry or frame out of the diary.",

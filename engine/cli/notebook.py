@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from engine.base.bundled_files import bundled
+from engine.base.ports import require_free
 from engine.cli.options import diary_option
-from engine.cli.ports import require_free
 from engine.diary import Diary
 from engine.workbench.copies import editable_copy
 

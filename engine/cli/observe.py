@@ -1,5 +1,4 @@
 import io
-import sqlite3
 from pathlib import Path
 
 import click
@@ -7,23 +6,13 @@ from PIL import Image
 
 from engine.camera import CameraError
 from engine.cli.entries import entry_text
-from engine.cli.failures import explain_failure
 from engine.cli.options import diary_option, json_option, print_json, print_text
 from engine.diary import Diary
 from engine.diary.records import entry_record
-from engine.models.settings import OFF
-from engine.pipeline.alerts.notifying import alert_unrecorded
-from engine.pipeline.alerts.sending import send_pressing
+from engine.owner.observing import observe
 from engine.pipeline.live.backlog import waiting_intervals
-from engine.pipeline.live.cycle import run_cycle
-from engine.pipeline.live.outcome import outcome_of
 from engine.pipeline.live.reloading import open_for_cycles, open_live
-from engine.pipeline.live.requests import Requests
-from engine.pipeline.live.rolls import call_due_rolls
-from engine.pipeline.live.watchdog import ending_if_hung
 from engine.pipeline.live.watching import Watch, kinds_of_source
-from engine.vision.seeing.detectors import open_detector
-from events.database import disk_fault, is_disk_fault
 from events.errors import WatchbookError
 
 
@@ -38,13 +27,11 @@ from events.errors import WatchbookError
 def command(force: bool, reuse: bool, dry_run: bool, folder: Path, as_json: bool) -> None:
     """Run one cycle now: capture, write and publish. If an engine is running, ask it to."""
     with open_live(folder, read_only=True) if dry_run else open_for_cycles(folder) as diary:
-        watch = Watch(diary, records=False)
-        kinds_of_source(diary)  # a mistake in the settings is said at once, and is no cycle
         if dry_run:
-            _rehearse(diary, watch, as_json)
+            kinds_of_source(diary)
+            _rehearse(diary, Watch(diary, records=False), as_json)
             return
-        cycle = _observe(diary, watch, force=force, reuse=reuse)
-        outcome = outcome_of(diary.log, cycle)
+        outcome = observe(diary, force=force, reuse=reuse)
         for warning in outcome.warnings:
             diary.report.warn(warning)
     if as_json:
@@ -60,36 +47,6 @@ def command(force: bool, reuse: bool, dry_run: bool, folder: Path, as_json: bool
             click.echo("Nothing has changed, so no entry was written. `observe --force` writes one anyway.")
     if outcome.failures:
         raise WatchbookError("\n".join(outcome.failures))
-
-
-def _observe(diary: Diary, watch: Watch, *, force: bool, reuse: bool) -> int:
-    try:
-        head = diary.log.head()
-        if not Requests(diary.folder).ask():
-            with ending_if_hung(diary):
-                _call_rolls(diary, watch)
-                files = watch.arrivals(up_to_now=True)
-                return run_cycle(diary, files, watch.pictures, "request" if force else "timer", reuse=reuse)
-    except (WatchbookError, OSError, sqlite3.DatabaseError) as error:
-        fault = disk_fault(diary.log.path, error) if is_disk_fault(error) else error
-        alert_unrecorded(diary, diary.redact(explain_failure(fault)))
-        raise fault from None
-    finally:
-        watch.stop()
-    served = diary.log.one("SELECT id FROM cycles WHERE id > ? AND trigger = 'request'", head)
-    if served is None:
-        raise WatchbookError("The running engine could not begin a cycle. See what it printed.")
-    return int(served["id"])
-
-
-def _call_rolls(diary: Diary, watch: Watch) -> None:
-    """Under cron, a roll call is taken by the first cycle after its time."""
-    if diary.settings.roll_calls:
-        has_detector = diary.settings.models.detector != OFF
-        call_due_rolls(
-            diary, watch.grab, lambda camera: open_detector(diary, camera) if has_detector else None
-        )
-        send_pressing(diary)
 
 
 def _rehearse(diary: Diary, watch: Watch, as_json: bool) -> None:

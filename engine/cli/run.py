@@ -1,6 +1,8 @@
 import os
 import signal
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from itertools import islice
 from pathlib import Path
 
@@ -20,7 +22,7 @@ from engine.pipeline.live.watching import kinds_of_source
 from engine.pipeline.live.worker import Worker
 from engine.watch.sentry import Sentry
 from events.cameras import SOLE_CAMERA
-from events.errors import DiskFault
+from events.errors import DiskFault, WatchbookError
 from events.times import END
 from events.visits_words import listed
 
@@ -48,7 +50,7 @@ def command(dry_run: bool, folder: Path) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         if hasattr(signal, "SIGUSR1"):
             signal.signal(signal.SIGUSR1, lambda *_: engine.requests.signal())
-        with sole_engine(diary.folder):
+        with sole_engine(diary.folder), _console(diary):
             diary.report.note(f"Watching {_sources(kinds)}. {_next(diary)}")
             _spare_memory(diary)
             sentry.start(engine.watch.grab)
@@ -62,6 +64,20 @@ def command(dry_run: bool, folder: Path) -> None:
                 sentry.stop()
                 worker.stop()
                 engine.watch.stop()
+
+
+@contextmanager
+def _console(diary: Diary) -> Iterator[None]:
+    """A port that is taken is no reason to stop watching."""
+    with ExitStack() as stack:
+        if diary.settings.console.enabled:
+            from engine.console.serving import serving
+
+            try:
+                stack.enter_context(serving(diary.folder, diary.settings.console, diary.report))
+            except WatchbookError as error:
+                diary.report.warn(f"The console is not served. {error}")
+        yield
 
 
 def _spare_memory(diary: Diary) -> None:

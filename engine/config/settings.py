@@ -12,6 +12,7 @@ from engine.config.presets import DEFAULT_PRESET, preset_named
 from engine.config.tables.alerts import AlertSettings
 from engine.config.tables.boredom import BoredomSettings
 from engine.config.tables.checking import CheckingSettings
+from engine.config.tables.console import ConsoleSettings
 from engine.config.tables.context import ContextSettings, PlaceSettings
 from engine.config.tables.home_assistant import HomeAssistantSettings
 from engine.config.tables.keeper import BudgetSettings, KeeperSettings
@@ -46,6 +47,7 @@ class Settings(Section):
     roll_calls: dict[str, RollCallSettings] = Field(default={}, max_length=10)
     mqtt: MqttSettings = Field(default_factory=MqttSettings)
     home_assistant: HomeAssistantSettings = Field(default_factory=HomeAssistantSettings)
+    console: ConsoleSettings = Field(default_factory=ConsoleSettings)
     context: ContextSettings = Field(default_factory=ContextSettings)
     narrator: NarratorSettings = Field(default_factory=NarratorSettings)
     writing: WritingSettings = Field(default_factory=WritingSettings)

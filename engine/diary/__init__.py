@@ -24,7 +24,7 @@ from engine.models.dialect_file import recall_dialect
 from engine.models.interface import Model
 from engine.models.providers import open_model
 from events.cameras import SOLE_CAMERA, camera_key
-from events.errors import WatchbookError
+from events.errors import DiaryBusy, WatchbookError
 from events.frames import cameras_in, masks_on
 from events.log import Log
 from events.masks import Masks, masked
@@ -45,6 +45,7 @@ class Diary:
     typed_masks: Masks = field(
         default_factory=Masks
     )  # all that the file has had since the settings were read
+    put_off: list["Chore"] | None = None  # the console keeps nobody waiting for these
 
     @classmethod
     def open(cls, folder: Path, *, read_only: bool = False, clock: Callable[[], datetime] = utc_now) -> Self:
@@ -104,6 +105,13 @@ class Diary:
             )
         return camera_key(typed)
 
+    def afterwards(self, chore: "Chore") -> None:
+        """For what follows an owner's act and may take long, such as building the site. It must pickle."""
+        if self.put_off is None:
+            chore(self)
+        else:
+            self.put_off.append(chore)
+
     def now(self) -> datetime:
         return self.log.clock()
 
@@ -131,18 +139,27 @@ class Diary:
         return re.sub(r"(?<=://)[^/\s]*@", "***@", message)
 
     @contextmanager
-    def sole_run(self) -> Iterator[None]:
+    def sole_run(self, seconds: float = -1) -> Iterator[None]:
         """Admits one paying run at a time. Owner's commands and readers carry on beside it."""
         lock = FileLock(self.folder / ".run.lock")
         try:
             lock.acquire(timeout=0)
         except Timeout:
-            self.report.note("Another run is at work on this diary. Waiting for it to finish.")
-            lock.acquire()
+            if seconds:
+                self.report.note("Another run is at work on this diary. Waiting for it to finish.")
+            try:
+                lock.acquire(timeout=seconds)
+            except Timeout:
+                raise DiaryBusy(
+                    "Another run is at work on this diary. Try again when it has finished."
+                ) from None
         try:
             yield
         finally:
             lock.release()
+
+
+Chore = Callable[[Diary], object]
 
 
 def load_env(folder: Path) -> dict[str, str]:

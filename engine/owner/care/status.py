@@ -19,6 +19,7 @@ from events.log import Row
 from events.roll_calls import RollCall, latest_roll_calls
 from events.story import Story
 
+NO_ENGINE = "No engine is running."
 _OVERDUE = timedelta(hours=1)  # an embedded model on a small computer can take most of that
 _LASTING = timedelta(hours=1)
 _FAILURES_FROM = timedelta(days=1)
@@ -52,7 +53,7 @@ class Status:
 def status_of(diary: Diary) -> Status:
     log, now, running, due = diary.log, diary.now(), is_running(diary.folder), next_due(diary)
     symptoms = {
-        "No engine is running.": not running,
+        NO_ENGINE: not running,
         "The next cycle is more than an hour overdue.": due is not None and now - due > _OVERDUE,
         UNRESPONSIVE: is_unresponsive(diary.folder),
     }

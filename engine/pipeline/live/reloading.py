@@ -65,6 +65,11 @@ def reload(diary: Diary) -> list[str]:
     return problems
 
 
+def settings_problems(diary: Diary) -> list[str]:
+    """What is wrong with diary.toml, while the last good one is in force."""
+    return [diary.redact(problem) for problem in _settings(diary.folder, dict(diary.env))[1]]
+
+
 def _settings(folder: Path, env: dict[str, str]) -> tuple[Settings, list[str]]:
     try:
         return parse_settings(settings_text(folder), folder / FILE_NAME, env), []

@@ -70,6 +70,10 @@ class Requests:
     def signal(self) -> None:
         self._signalled = True
 
+    @property
+    def is_pending(self) -> bool:
+        return self._asked.exists() or self._serving.exists()
+
     def post(self) -> None:
         """Asks, and does not wait."""
         self._asked.touch()

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from engine.cli.failures import explain_failure
 from engine.cli.main import COMMANDS, TASKS
+from engine.owner.failures import explain_failure
 
 HEAVY = {"torch", "transformers", "cv2", "polars", "marimo", "altair", "datasette", "ray"}
 

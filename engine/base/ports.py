@@ -1,4 +1,4 @@
-"""For the commands that hand over to a server, whose own complaint would not say what to do."""
+"""Takes a port. A server's own complaint would not say what to do."""
 
 import errno
 import os
@@ -8,8 +8,12 @@ from events.errors import WatchbookError
 
 
 def require_free(host: str, port: int) -> None:
+    listen(host, port).close()
+
+
+def listen(host: str, port: int) -> socket.socket:
     try:
-        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise WatchbookError(
             f"Port {port} on {host} cannot be used: {os.strerror(error.errno or 0)}. "

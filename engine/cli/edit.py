@@ -1,0 +1,6 @@
+import click
+
+
+@click.command("edit")
+def command() -> None:
+    """Put your own text in an entry."""

@@ -1,0 +1,1 @@
+"""One module for each page. Its `WAYS` are the page and its acts."""

@@ -1,0 +1,3 @@
+from engine.console.asking import Way
+
+WAYS: list[Way] = []
