@@ -93,7 +93,9 @@ def _held(story: Story, since: datetime) -> Iterator[Alert]:
             number = held.payload.number
             yield Alert(
                 f"held:{number}:{held.payload.revision}",
-                f"Entry {number} is held for you. To read it: watchbook held",
+                f"Entry {number} is held for you.",
+                page=f"/waiting?entry={number}",
+                command="To read it: watchbook held",
             )
 
 
@@ -140,14 +142,16 @@ def _missing(diary: Diary, story: Story, subject: Subject, subjects: list[Subjec
         if unsure
         else "There has been no unsure sighting either."
     )
-    return Alert(about, message)
+    return Alert(about, message, page="/subjects")
 
 
 def _keepers_news(diary: Diary, story: Story, subjects: list[Subject], since: datetime) -> Iterator[Alert]:
     for subject in subjects:
         for note in subject.notes_on("health"):
             if note.time >= since and not note.by_owner and not note.merged:
-                yield Alert(f"health:{note.id}", f"A health note on {subject.label}: {note.text}")
+                yield Alert(
+                    f"health:{note.id}", f"A health note on {subject.label}: {note.text}", page="/subjects"
+                )
     for item in story.rows(ITEMS, f"kind = 'concern' AND story_time >= ? AND {ENTRY_STANDS}", since):
         yield Alert(f"concern:{item['id']}", f"A new concern: {item['text']}")
     has_asked = story.rows(REQUESTS, "story_time >= ?", since, limit=1)  # or spare reading the whole ledger
@@ -157,4 +161,9 @@ def _keepers_news(diary: Diary, story: Story, subjects: list[Subject], since: da
             message = (
                 f"The keeper asks for {request.item} ({cost}, {request.priority} priority). {request.reason}"
             )
-            yield Alert(f"request:{request.id}", f"{message} To agree: watchbook budget approve {request.id}")
+            yield Alert(
+                f"request:{request.id}",
+                message,
+                page=f"/waiting#request-{request.id}",
+                command=f"To agree: watchbook budget approve {request.id}",
+            )

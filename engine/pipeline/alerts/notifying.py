@@ -8,12 +8,12 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
 from engine.base.sentences import shorten
+from engine.base.together import side_by_side
 from engine.base.variables import VARIABLE
 from engine.config.settings import Settings
 from engine.diary import Diary
@@ -49,6 +49,8 @@ class Alert:
     camera: str | None = None
     frame: int | None = None
     picture: bytes | None = field(default=None, repr=False)  # masked
+    page: str = "/"  # of the console
+    command: str = ""  # what to type, for an owner with no console
 
 
 class UnopenedDiary(NamedTuple):
@@ -104,8 +106,7 @@ def notify_each(diary: Diary | UnopenedDiary, alert: Alert, only: Collection[int
     if diary.settings.home_assistant.enabled:
         sendings.append(partial(_by_mqtt, diary, alert))
     numbers = list(only or range(len(sendings)))
-    with ThreadPool(len(numbers)) as pool:
-        outcomes = pool.map(lambda number: sendings[number](), numbers, 1)
+    outcomes = side_by_side([sendings[number] for number in numbers])
     if all(outcomes):
         raise WatchbookError(" ".join(outcomes))
     return {number: failure for number, failure in zip(numbers, outcomes, strict=True) if failure}

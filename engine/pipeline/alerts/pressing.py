@@ -30,7 +30,14 @@ def pressing_alerts(diary: Diary) -> Iterator[Alert]:
     latest = {call.name: call for call in roll_calls_between(log, since) if call.is_news}
     for call in latest.values():
         message = f"{call.message} ({when(diary.zone, call.time)})"
-        yield Alert(f"roll:{call.id}", message, call.outcome in ("short", "unsure"), call.camera, call.frame)
+        yield Alert(
+            f"roll:{call.id}",
+            message,
+            call.outcome in ("short", "unsure"),
+            call.camera,
+            call.frame,
+            page="/#roll-call",
+        )
     yield from _cap(diary)
 
 

@@ -9,6 +9,7 @@ from filelock import FileLock
 
 from engine.diary import Diary
 from engine.pipeline.alerts.conditions import alerts_due
+from engine.pipeline.alerts.linking import with_a_way_to_act
 from engine.pipeline.alerts.notifying import Alert, has_listeners, notify_each
 from engine.pipeline.alerts.pressing import pressing_alerts
 from events.errors import DamagedDiary, DiskFault, WatchbookError
@@ -70,7 +71,8 @@ def _send(
     # They are read afresh for each, as one may quote what the owner removed while another was being sent.
     while has_listeners(diary.settings) and (alert := next(filter(is_unsent, due(diary)), None)):
         key, head = f"alert:{alert.about}", log.head()
-        alert = replace(alert, message=diary.redact(alert.message))
+        message = with_a_way_to_act(diary.settings, diary.redact(alert.message), alert.page, alert.command)
+        alert = replace(alert, message=message)
         try:
             failures = notify_each(diary, replace(alert, picture=_picture(diary, alert.frame)))
         except WatchbookError as error:

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
-from multiprocessing.pool import ThreadPool
 from pathlib import Path
-from typing import TypeVar
 
+from engine.base.together import side_by_side
 from engine.camera import CameraError, Feed, Gap, Onlooker, Shot
 from engine.camera.kinds import FRIGATE
 from engine.diary import Diary
@@ -17,7 +16,6 @@ from events.event import NewEvent
 from events.payloads.calls import StepFailed
 from events.times import stamp
 
-T = TypeVar("T")
 Pictures = dict[str, Shot | CameraError]  # by camera
 
 
@@ -43,7 +41,7 @@ class Watch:
             raise CameraError(live.explain(error), error.kind) from None
 
     def pictures(self) -> Pictures:
-        """One from each camera, or why there is none."""
+        """One from each camera, or why there is none. One that is down must not hold up the others."""
 
         def picture(camera: str) -> Shot | CameraError:
             try:
@@ -52,13 +50,13 @@ class Watch:
                 return error
 
         names = list(self._cameras or live_cameras(self._diary))
-        return dict(zip(names, _side_by_side([partial(picture, name) for name in names]), strict=True))
+        return dict(zip(names, side_by_side([partial(picture, name) for name in names]), strict=True))
 
     def arrivals(self, *, up_to_now: bool = False) -> list[Path]:
         """The files that have closed, until they are forgotten."""
         self._follow_settings(afresh=up_to_now)
         if up_to_now:
-            _side_by_side([feed.cut for feed in self._feeds.values()])
+            side_by_side([feed.cut for feed in self._feeds.values()])
         for name, feed in self._feeds.items():
             self._unscanned += feed.take()
             _record_gaps(self._diary, self._cameras[name], feed.gaps())
@@ -72,7 +70,7 @@ class Watch:
         self._followed = None
 
     def _close(self, names: list[str]) -> None:
-        _side_by_side([self._feeds.pop(name).stop for name in names if name in self._feeds])
+        side_by_side([self._feeds.pop(name).stop for name in names if name in self._feeds])
         for name in names:
             del self._opened_with[name]
 
@@ -90,7 +88,7 @@ class Watch:
         if new := [name for name in wanted if name not in self._opened_with]:
             self._unscanned += all_recordings(diary)
             self._opened_with = dict(wanted)
-            _side_by_side([partial(self._open, self._cameras[name]) for name in new])
+            side_by_side([partial(self._open, self._cameras[name]) for name in new])
 
     def _open(self, live: LiveCamera) -> None:
         diary = self._diary
@@ -121,14 +119,6 @@ def kinds_of_source(diary: Diary) -> dict[str, str]:
         except CameraError as error:
             raise CameraError(live.explain(error), error.kind) from None
     return kinds
-
-
-def _side_by_side(jobs: list[Callable[[], T]]) -> list[T]:
-    """A camera that is down takes its whole timeout, and must not hold up the others."""
-    if len(jobs) <= 1:
-        return [job() for job in jobs]
-    with ThreadPool(len(jobs)) as pool:
-        return pool.map(lambda job: job(), jobs)
 
 
 def _record_gaps(diary: Diary, live: LiveCamera, gaps: Iterable[Gap]) -> None:
