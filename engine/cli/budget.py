@@ -1,5 +1,3 @@
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import time
 from pathlib import Path
 
@@ -13,12 +11,12 @@ from engine.cli.options import (
     branch_option,
     diary_option,
     json_option,
+    open_to_act,
     parse_at,
     print_json,
     print_text,
 )
 from engine.diary import Diary
-from engine.exchange.publishing import refresh_site
 from engine.owner.budget import decide, record_money
 from engine.writing.keeping.export import budget_data
 from engine.writing.keeping.money import show
@@ -36,16 +34,6 @@ def command() -> None:
     """Answer the keeper's requests, and record purchases and donations."""
 
 
-@contextmanager
-def _budgeted(folder: Path) -> Iterator[Diary]:
-    with Diary.open(folder) as diary:
-        record_terms(diary)
-        before = diary.log.head()
-        yield diary
-        if diary.log.head() > before:
-            refresh_site(diary)
-
-
 def _ledger(diary: Diary, branch: str | None, at: str | None = None) -> Ledger:
     _, state = state_as_of(diary, branch, parse_at(at, diary.zone, date_means=time.max))
     assert state.ledger
@@ -59,7 +47,8 @@ def _ledger(diary: Diary, branch: str | None, at: str | None = None) -> Ledger:
 @json_option
 def show_budget(at: str | None, branch: str | None, folder: Path, as_json: bool) -> None:
     """Show the week's balance, the requests, and the money that has moved."""
-    with _budgeted(folder) as diary:
+    with open_to_act(folder) as diary:
+        record_terms(diary)
         ledger = _ledger(diary, branch, at)
     if as_json:
         print_json(budget_data(ledger, diary.zone))
@@ -77,7 +66,7 @@ def _answer(
     context: click.Context, request: str, note: str, at: str | None, branch: str | None, folder: Path
 ) -> None:
     approved = context.info_name == "approve"
-    with _budgeted(folder) as diary:
+    with open_to_act(folder) as diary:
         answered = decide(diary, branch, request, approved, note, parse_at(at, diary.zone))
     advice = f" When you have bought it: watchbook budget purchase {answered.id} AMOUNT" * approved
     print_text(f"{'Approved' if approved else 'Declined'}: {answered.item}.{advice}")
@@ -98,7 +87,7 @@ command.add_command(
 @diary_option
 def purchase(item: str, amount: str, note: str, at: str | None, branch: str | None, folder: Path) -> None:
     """Record that you bought ITEM (or a request's number) for AMOUNT. A negative amount undoes one."""
-    with _budgeted(folder) as diary:
+    with open_to_act(folder) as diary:
         spent = record_money(diary, branch, "purchase", amount, item, note, parse_at(at, diary.zone))
         ledger = _ledger(diary, branch)
     click.echo(f"Spent {show(spent, ledger.currency)}. Available: {show(ledger.available, ledger.currency)}.")
@@ -111,7 +100,7 @@ def purchase(item: str, amount: str, note: str, at: str | None, branch: str | No
 @diary_option
 def donate(amount: str, note: str, at: str | None, folder: Path) -> None:
     """Record a donation. A negative amount undoes one."""
-    with _budgeted(folder) as diary:
+    with open_to_act(folder) as diary:
         given = record_money(diary, None, "donation", amount, "", note, parse_at(at, diary.zone))
         ledger = _ledger(diary, None)
     click.echo(

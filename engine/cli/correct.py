@@ -2,9 +2,7 @@ from pathlib import Path
 
 import click
 
-from engine.cli.options import NUMBER, diary_option
-from engine.diary import Diary
-from engine.exchange.publishing import refresh_site
+from engine.cli.options import NUMBER, diary_option, open_to_act
 from engine.owner.talking import (
     Reliance,
     correct_description,
@@ -23,13 +21,12 @@ def reliance_lines(relying: Reliance) -> str:
     return "\n".join(f"  {branch}: {', '.join(map(str, numbers))}" for branch, numbers in relying.items())
 
 
-def _finish(diary: Diary, relying: Reliance) -> None:
+def _finish(relying: Reliance) -> None:
     if relying:
         click.echo(f"Corrected. These entries relied on the old version:\n{reliance_lines(relying)}")
         click.echo("`watchbook branch rewrite` tells them again, and `watchbook withdraw entry` removes one.")
     else:
         click.echo("Corrected. No entry relied on the old version.")
-    refresh_site(diary)
 
 
 @command.command()
@@ -38,8 +35,8 @@ def _finish(diary: Diary, relying: Reliance) -> None:
 @diary_option
 def description(frame: int, text: str, folder: Path) -> None:
     """Say what FRAME really shows."""
-    with Diary.open(folder) as diary:
-        _finish(diary, correct_description(diary, frame, text))
+    with open_to_act(folder) as diary:
+        _finish(correct_description(diary, frame, text))
 
 
 @command.command()
@@ -48,8 +45,8 @@ def description(frame: int, text: str, folder: Path) -> None:
 @diary_option
 def sighting(frame: int, names: tuple[str, ...], folder: Path) -> None:
     """Name everyone of the roster who is in FRAME. No names means none of them. It is a lesson too."""
-    with Diary.open(folder) as diary:
-        _finish(diary, correct_sighting(diary, frame, names))
+    with open_to_act(folder) as diary:
+        _finish(correct_sighting(diary, frame, names))
 
 
 @command.command()
@@ -60,8 +57,8 @@ def sighting(frame: int, names: tuple[str, ...], folder: Path) -> None:
 @diary_option
 def profile(subject: str, name: str | None, looks: str | None, gone: bool | None, folder: Path) -> None:
     """Change a subject's name or looks."""
-    with Diary.open(folder) as diary:
-        _finish(diary, correct_profile(diary, subject, name, looks, gone))
+    with open_to_act(folder) as diary:
+        _finish(correct_profile(diary, subject, name, looks, gone))
 
 
 @command.command("note")
@@ -70,5 +67,5 @@ def profile(subject: str, name: str | None, looks: str | None, gone: bool | None
 @diary_option
 def subject_note(note: int, text: str, folder: Path) -> None:
     """Reword one of the keeper's notes on a subject. With no TEXT, strike it out."""
-    with Diary.open(folder) as diary:
-        _finish(diary, correct_note(diary, note, text))
+    with open_to_act(folder) as diary:
+        _finish(correct_note(diary, note, text))

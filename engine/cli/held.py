@@ -4,13 +4,20 @@ import click
 
 from engine.cli.groups import ShowsByDefault
 from engine.cli.keeper_text import when
-from engine.cli.options import NUMBER, branch_option, diary_option, json_option, print_json, print_text
+from engine.cli.options import (
+    NUMBER,
+    branch_option,
+    diary_option,
+    json_option,
+    open_to_act,
+    print_json,
+    print_text,
+)
 from engine.cli.why import claim_lines
 from engine.config.owner_files import read_text
 from engine.diary import Diary
 from engine.diary.records import entry_record
 from engine.diary.views import views_in
-from engine.exchange.publishing import refresh_site
 from engine.owner import holding
 from engine.owner.provenance import visit_line
 from events.journal import Entry, as_entry, held_entries
@@ -72,9 +79,8 @@ def _visit_lines(diary: Diary, story: Story, entry: Entry) -> list[str]:
 @diary_option
 def accept(number: int, file: Path | None, branch: str | None, folder: Path) -> None:
     """Publish a held entry. Its unsupported sentences are marked, and never become memory."""
-    with Diary.open(folder) as diary, diary.sole_run():
+    with open_to_act(folder) as diary:
         holding.accept(diary, branch, number, read_text(file) if file else None)
-        refresh_site(diary)
     click.echo(f"Entry {number} is in the journal.")
 
 
@@ -84,9 +90,8 @@ def accept(number: int, file: Path | None, branch: str | None, folder: Path) -> 
 @diary_option
 def retry(number: int, branch: str | None, folder: Path) -> None:
     """Have it written afresh, with the present model and prompts."""
-    with Diary.open(folder) as diary, diary.sole_run():
+    with open_to_act(folder) as diary:
         stands = holding.retry(diary, branch, number)
-        refresh_site(diary)
     click.echo(f"Entry {number} is in the journal." if stands else f"Entry {number} is held again.")
 
 
@@ -96,7 +101,6 @@ def retry(number: int, branch: str | None, folder: Path) -> None:
 @diary_option
 def reject(number: int, branch: str | None, folder: Path) -> None:
     """Drop a held entry. Its frames are not told again."""
-    with Diary.open(folder) as diary:
+    with open_to_act(folder) as diary:
         holding.reject(diary, branch, number)
-        refresh_site(diary)  # the keeper may have made notes from it
     click.echo(f"Entry {number} is dropped.")

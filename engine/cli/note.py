@@ -2,8 +2,7 @@ from pathlib import Path
 
 import click
 
-from engine.cli.options import at_option, diary_option, parse_at
-from engine.diary import Diary
+from engine.cli.options import at_option, diary_option, open_to_act, parse_at
 from engine.owner.talking import leave_note
 
 
@@ -13,6 +12,6 @@ from engine.owner.talking import leave_note
 @diary_option
 def command(words: tuple[str, ...], at: str | None, folder: Path) -> None:
     """Tell the writer something, such as "the brown one is moulting, not ill"."""
-    with Diary.open(folder) as diary:
+    with open_to_act(folder) as diary:
         leave_note(diary, " ".join(words), parse_at(at, diary.zone))
     click.echo("Noted, for every branch.")

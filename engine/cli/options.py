@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from datetime import datetime, time
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from zoneinfo import ZoneInfo
 
 import click
@@ -16,6 +16,11 @@ from engine.config.tables.schedule import SUN_WORD, time_of_day
 from engine.models.settings import model_name
 from events.errors import WatchbookError
 from events.times import BEGINNING, END
+
+if TYPE_CHECKING:
+    from engine.diary import Diary
+
+_PATIENCE = 60.0  # seconds, for the log's lock
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -36,6 +41,15 @@ as_of_option = click.option(
 )
 NUMBER = click.IntRange(0, 2**62)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def open_to_act(folder: Path) -> "Diary":
+    """For an act of the owner's, which gives up on a diary that stays busy."""
+    from engine.diary import Diary
+
+    diary = Diary.open(folder)
+    diary.log.patience = _PATIENCE
+    return diary
 
 
 def model_option(*names: str, **settings: Any) -> Callable[[Command], Command]:

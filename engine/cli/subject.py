@@ -5,9 +5,16 @@ import click
 from engine.base.progress import printable
 from engine.cli.groups import ShowsByDefault
 from engine.cli.keeper_text import roster_lines
-from engine.cli.options import branch_option, diary_option, json_option, parse_at, print_json, print_text
+from engine.cli.options import (
+    branch_option,
+    diary_option,
+    json_option,
+    open_to_act,
+    parse_at,
+    print_json,
+    print_text,
+)
 from engine.diary import Diary
-from engine.exchange.publishing import refresh_site
 from engine.owner.talking import add_subject
 from engine.writing.keeping.export import sightings_csv, subject_data
 from events.roster import roster
@@ -42,10 +49,9 @@ def list_subjects(branch: str | None, folder: Path, as_json: bool) -> None:
 @diary_option
 def add(name: str | None, looks: str, at: str | None, folder: Path) -> None:
     """Add a subject. Leave out NAME to let the keeper name it."""
-    with Diary.open(folder) as diary:
+    with open_to_act(folder) as diary:
         subject = add_subject(diary, name, looks, parse_at(at, diary.zone))
         print_text(f"Added {subject.label}.")
-        refresh_site(diary)
     if not diary.settings.keeper.enabled:
         diary.report.warn('This diary has no keeper. Set preset = "coop", or enabled = true under [keeper].')
 

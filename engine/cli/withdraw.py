@@ -3,8 +3,7 @@ from pathlib import Path
 import click
 
 from engine.cli.correct import reliance_lines
-from engine.cli.options import NUMBER, branch_option, diary_option
-from engine.diary import Diary
+from engine.cli.options import NUMBER, branch_option, diary_option, open_to_act
 from engine.owner.withdrawal import withdraw_entry, withdraw_frame
 
 delete_option = click.option("--delete-image", "delete", is_flag=True, help="Also delete the photo's file.")
@@ -23,7 +22,7 @@ def command() -> None:
 @diary_option
 def entry(number: int, delete: bool, branch: str | None, folder: Path) -> None:
     """Withdraw an entry's hours from every branch, with what was concluded from it."""
-    with Diary.open(folder) as diary:
+    with open_to_act(folder) as diary:
         after = withdraw_entry(diary, branch, number, delete=delete)
     click.echo(f"Entry {number} is withdrawn from every branch. {_STILL_LOGGED}")
     if after.taken_along:
@@ -40,7 +39,7 @@ def entry(number: int, delete: bool, branch: str | None, folder: Path) -> None:
 @diary_option
 def one_frame(number: int, delete: bool, folder: Path) -> None:
     """Withdraw a frame from every branch, with any that reused its description."""
-    with Diary.open(folder) as diary:
+    with open_to_act(folder) as diary:
         frames, relying = withdraw_frame(diary, number, delete=delete)
     click.echo(f"Frames withdrawn: {', '.join(map(str, frames))}. {_STILL_LOGGED}")
     if relying:

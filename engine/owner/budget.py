@@ -5,8 +5,10 @@ from decimal import Decimal
 from typing import Literal
 
 from engine.diary import Diary
+from engine.exchange.publishing import refresh_site
 from engine.writing.keeping.dating import dated
 from engine.writing.keeping.money import parse_amount
+from engine.writing.keeping.terms import record_terms
 from events.errors import WatchbookError
 from events.event import NewEvent
 from events.ledger import BudgetRequest, item_key, requests_and_acts
@@ -17,6 +19,7 @@ from events.story import Story
 def decide(
     diary: Diary, branch: str | None, which: str, approved: bool, note: str, at: datetime | None
 ) -> BudgetRequest:
+    record_terms(diary)
     with diary.log.transaction():
         request = _find_request(Story(diary.log, branch), which)
         if request is None:
@@ -28,6 +31,7 @@ def decide(
         occurred, effective = _dated_after(diary, request, at, branch)
         decision = BudgetDecided(item=request.item, approved=approved, note=note, effective=effective)
         diary.log.append(NewEvent(decision, occurred, causes=[request.id]))
+    diary.afterwards(refresh_site)
     return request
 
 
@@ -44,6 +48,7 @@ def record_money(
     amount = parse_amount(typed, diary.settings.budget.currency)
     if not amount and kind == "donation":
         raise WatchbookError("A donation of nothing is not recorded. Give an amount.")
+    record_terms(diary)
     with diary.log.transaction():
         request = _find_request(Story(diary.log, branch), item) if item else None
         if item.lstrip("#").isdecimal() and (
@@ -57,6 +62,7 @@ def record_money(
         item = request.item if request else item
         moved = MoneyMoved(kind=kind, amount=amount, item=item, note=note, effective=effective)
         diary.log.append(NewEvent(moved, occurred, causes=[answered.id] if answered else []))
+    diary.afterwards(refresh_site)
     return amount
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from engine.diary import Diary
+from engine.exchange.publishing import refresh_site
 from engine.writing.keeping.dating import best_known_time, dated
 from events.errors import WatchbookError
 from events.event import NewEvent
@@ -38,9 +39,11 @@ def add_subject(diary: Diary, name: str | None, looks: str, at: datetime | None)
             )
         occurred, effective = dated(diary, at)
         name = None if name is None else _free_name(subjects, name)
-        added = SubjectAdded(name=name, looks=_tidy(looks, "--looks").rstrip("."), effective=effective)
+        added = SubjectAdded(name=name, looks=_tidy(looks, "The looks").rstrip("."), effective=effective)
         diary.log.append(NewEvent(added, occurred))
-        return roster(Story(diary.log))[-1]
+        subject = roster(Story(diary.log))[-1]
+    diary.afterwards(refresh_site)
+    return subject
 
 
 def correct_description(diary: Diary, frame: int, text: str) -> Reliance:
@@ -58,6 +61,7 @@ def correct_description(diary: Diary, frame: int, text: str) -> Reliance:
             frames=frames, text=_tidy(text, "The description"), effective=effective
         )
         log.append(NewEvent(correction, occurred, causes=[described]))
+    diary.afterwards(refresh_site)
     return entries_telling(log, frames)
 
 
@@ -75,6 +79,7 @@ def correct_sighting(diary: Diary, frame: int, names: Sequence[str]) -> Reliance
             )
         )
     teach_sighting(diary, frame, subjects)
+    diary.afterwards(refresh_site)
     return entries_telling(log, [frame])
 
 
@@ -92,11 +97,12 @@ def correct_profile(
         correction = SubjectCorrected(
             subject=subject.id,
             name=None if name is None else _free_name(others, name),
-            looks=None if looks is None else _tidy(looks, "--looks").rstrip("."),
+            looks=None if looks is None else _tidy(looks, "The looks").rstrip("."),
             gone=gone,
             effective=effective,
         )
         log.append(NewEvent(correction, occurred, causes=[subject.id]))
+    diary.afterwards(refresh_site)
     if name is None and looks is None:
         return {}
     relying = {}
@@ -118,6 +124,7 @@ def correct_note(diary: Diary, note: int, text: str) -> Reliance:
             raise WatchbookError(f"Note {note} was struck out. Use `watchbook note` to say more.")
         correction = SubjectNoteCorrected(note=note, text=_tidy(text, "The note") if text.strip() else "")
         log.append(NewEvent(correction, best_known_time(diary), causes=[note]))
+    diary.afterwards(refresh_site)
     # Every later entry on that branch was written with the note in its prompt.
     story = Story(log, None if row["branch"] in dropped_names(log) else row["branch"])
     later = story.rows(ENTRIES, f"story_time > ? AND {STANDING}", row["story_time"])

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from engine.diary import Diary
 from engine.exchange.publishing import refresh_site
-from engine.memory.recall import update_text
 from engine.owner.talking import Reliance, entries_telling, frame_numbered, reusers_of
 from engine.owner.teaching.forgetting import forget_pictures, lessons_on, withdraw_lessons
 from engine.vision.describing.amending import amend_descriptions
@@ -93,6 +92,12 @@ def _withdraw_frames(diary: Diary, frame: int, delete: bool) -> list[int]:
 def _tidy_up(diary: Diary) -> None:
     diary.log.remove_deleted_images()
     forget_pictures(diary)
-    refresh_site(diary)
+    diary.afterwards(refresh_site)
+    diary.afterwards(_forget_text)
+
+
+def _forget_text(diary: Diary) -> None:
+    from engine.memory.recall import update_text  # too heavy for the console's own process
+
     if diary.cache_folder.exists():
         update_text(diary)

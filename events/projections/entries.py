@@ -51,7 +51,7 @@ ENTRIES = Table(
 HELD = Table(
     "held",
     {"id": "INTEGER", "start": "TEXT", "end": "TEXT", "photo": "INTEGER"},
-    indexes=['("end")'],
+    indexes=['("end")', "(position) WHERE removed"],
     versioned=True,
 )
 # Which frames a branch has told. The id is the frame's.

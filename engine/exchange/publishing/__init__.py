@@ -32,7 +32,7 @@ def refresh_site(diary: "Diary") -> None:
     if not ((diary.folder / "site").is_dir() or deploy.destination or hugo.site):
         return
     try:
-        publish_site(diary)
+        publish_site(diary, quick=True)
         deploy_site(diary)
     except (WatchbookError, OSError) as error:
         diary.report.warn(f"{error} Readers see the old copy until the next cycle or `watchbook publish`.")

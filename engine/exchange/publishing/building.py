@@ -1,18 +1,19 @@
 """Writes site/."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
 from babel import localedata
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from engine.config.settings_file import load_settings
 from engine.context.schedule import next_slot
 from engine.diary import Diary
 from engine.diary.views import views_in
 from engine.exchange.publishing.owners_files import read_owners_work
-from events.errors import WatchbookError
+from events.errors import DiaryBusy, WatchbookError
 from events.event import NewEvent
 from events.media import write_atomically
 from events.payload import text_hash
@@ -23,6 +24,7 @@ from publish.masthead import Masthead
 from publish.site import build_site
 
 FOLDER = "site"
+_LOCK_SECONDS = 600.0
 
 
 def note_problems(diary: Diary, problems: list[str]) -> None:
@@ -87,8 +89,14 @@ def _build(diary: Diary, quick: bool) -> list[str]:
         )
 
 
-def site_lock(diary: Diary) -> FileLock:
-    return FileLock(diary.folder / ".site.lock")
+@contextmanager
+def site_lock(diary: Diary) -> Iterator[None]:
+    try:
+        held = FileLock(diary.folder / ".site.lock").acquire(_LOCK_SECONDS)
+    except Timeout:
+        raise DiaryBusy("Another run is still building or sending the site.") from None
+    with held:
+        yield
 
 
 def catalogue_path(diary: Diary) -> Path:

@@ -18,6 +18,11 @@ from events.times import Interval
 from events.withdrawals import is_withdrawn
 
 _FINISHED_LATER = 10  # entries; the later steps of older ones are not tried again
+# The owner may accept an entry of any age while a cycle runs, or edit it before the next.
+_ACCEPTED_AND_UNFINISHED = """v.id IN (
+    SELECT id FROM (SELECT id, position FROM held_rows WHERE removed ORDER BY position DESC LIMIT 500) h
+    WHERE NOT EXISTS (SELECT 1 FROM memories_rows m WHERE m.id = h.position)
+    OR ? AND NOT EXISTS (SELECT 1 FROM keeping_done_rows k WHERE k.id = 'review:' || h.position))"""
 
 
 def waiting_intervals(log: Log) -> list[Row]:
@@ -59,6 +64,13 @@ def _finish_recent(narration: Narration) -> None:
     rows = narration.story.rows(
         ENTRIES, written, columns='start, "end"', order="story_time DESC", limit=_FINISHED_LATER
     )
-    for row in reversed(rows):
+    accepted = narration.story.rows(
+        ENTRIES,
+        f"{_ACCEPTED_AND_UNFINISHED} AND {written}",
+        narration.recipe.settings.keeper.enabled,
+        columns='start, "end"',
+        order="+story_time",
+    )
+    for row in [*accepted, *reversed(rows)]:
         if not narration.finish(Interval.of_row(row)):
             return
