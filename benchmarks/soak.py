@@ -9,6 +9,7 @@ and between cycles a hen walks before each, and a fox before one.
 """
 
 import argparse
+import io
 import json
 import multiprocessing
 import random
@@ -25,6 +26,7 @@ from urllib.error import HTTPError
 from urllib.request import urlopen
 
 import psutil
+from PIL import Image
 
 from engine.base.progress import Reporter
 from engine.camera import CameraError, Shot
@@ -113,6 +115,7 @@ def within(spells, share):
 
 
 def simulate(root, days, kills, cameras=1):
+    from tests.support.clips import SIZE
     from tests.support.lab import Lab
     from tests.support.model_server import USUAL, ModelServer, refusal
     from tests.support.vigil import what_is_there
@@ -143,7 +146,9 @@ def simulate(root, days, kills, cameras=1):
         if dice.random() < RATE_LIMITED:
             troubles["rate limits"] += 1
             return refusal(429, "rate_limit_exceeded")
-        return (what_is_there if call.kind == "detect" else USUAL[call.kind])(call)
+        # A cycle's own picture is smaller, and its visitor of any colour, a fox's too.
+        is_glance = call.kind == "detect" and Image.open(io.BytesIO(call.image)).size == SIZE
+        return (what_is_there if is_glance else USUAL[call.kind])(call)
 
     server, loopback, samples = ModelServer(), Loopback(camera), []
     server.answers = dict.fromkeys(USUAL, answer)
