@@ -6,7 +6,6 @@ import click
 
 from engine.cli.options import NUMBER, camera_option, diary_option, print_text
 from engine.diary import Diary
-from engine.exchange.publishing import refresh_site
 from engine.footage.finding import is_still
 from engine.owner.teaching.forgetting import take_back
 from engine.owner.teaching.labels import Vocabulary
@@ -84,8 +83,6 @@ def command(
             sql = "SELECT id FROM standing_lessons WHERE camera = coalesce(?, camera)"
             if not (numbers := [id for (id,) in diary.log.tuples(sql, camera)]):
                 click.echo("There are no lessons yet. `watchbook teach --help` says how to give one.")
-        if not is_listing:
-            refresh_site(diary)
         sql = "SELECT DISTINCT camera FROM lessons WHERE id IN (SELECT value FROM json_each(?)) ORDER BY 1"
         for (name,) in diary.log.tuples(sql, numbers):
             if not lessons(diary.log, name):

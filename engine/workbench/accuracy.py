@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from engine.diary import Diary
-from engine.workbench.labelling import Slide
+from engine.owner.teaching.slides import Slide
 from events.detections import lessons
 from events.errors import WatchbookError
 

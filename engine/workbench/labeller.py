@@ -8,8 +8,8 @@ import anywidget
 import traitlets
 
 from engine.diary import Diary
+from engine.owner.teaching.slides import Slide, Tagged, teach_slide, unteach_slide, words_of
 from engine.workbench import labelling
-from engine.workbench.labelling import Slide, Tagged
 from engine.workbench.views import asset
 from events.errors import WatchbookError
 
@@ -40,6 +40,7 @@ class Labeller(anywidget.AnyWidget):
         request = change["new"]
         try:
             with Diary.open(self._folder, read_only=request["act"] in ("open", "detect")) as diary:
+                diary.put_off = []  # no click waits for the site, which the next cycle builds
                 match request["act"]:
                     case "open":
                         self._at = request["at"] % len(self._slides)
@@ -56,7 +57,7 @@ class Labeller(anywidget.AnyWidget):
             self.board = self.board | {"message": str(error), "failed": True, "answer": self._answers}
 
     def _teach(self, diary: Diary, things: list[Tagged]) -> None:
-        slide, before = labelling.teach_slide(diary, self._slides[self._at], things)
+        slide, before = teach_slide(diary, self._slides[self._at], things)
         self._slides[self._at] = slide
         self._undoings.append((slide, before))
         self._redraw(diary)
@@ -67,9 +68,9 @@ class Labeller(anywidget.AnyWidget):
     def _undo(self, diary: Diary) -> None:
         slide, before = self._undoings.pop()
         if before is None:
-            labelling.unteach_slide(diary, slide)
+            unteach_slide(diary, slide)
         else:
-            labelling.teach_slide(diary, slide, before)
+            teach_slide(diary, slide, before)
         if slide in self._slides:
             self._at = self._slides.index(slide)
             self._redraw(diary)
@@ -85,7 +86,7 @@ class Labeller(anywidget.AnyWidget):
         self.board = {
             **slide,
             **instead,
-            **labelling.words_of(diary, slide["camera"]),
+            **words_of(diary, slide["camera"]),
             "at": self._at,
             "message": message,
             "answer": self._answers,  # so that the page hears even an answer that changes nothing

@@ -1,25 +1,21 @@
-"""The pictures that the seeing notebook offers, and the lessons that the owner gives on them."""
+"""The pictures that the seeing notebook offers."""
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from engine.diary import Diary
-from engine.owner.teaching.forgetting import take_back
 from engine.owner.teaching.labels import Vocabulary
-from engine.owner.teaching.lessons import teach_lessons
-from engine.owner.teaching.marks import Sheet
+from engine.owner.teaching.slides import Slide, Tagged, lesson_on, things_of
 from engine.vision.seeing.interface import View
 from engine.vision.seeing.originals import original_of
 from engine.workbench.photos import data_address
-from events.cameras import SOLE_CAMERA
-from events.detections import Lesson, detections_in, lessons
+from events.detections import detections_in, lessons
 from events.errors import DamagedDiary, WatchbookError
 from events.frames import Frames
-from events.payloads.detections import Detection, Label
 from events.withdrawals import in_withdrawn_hours
 
 LATEST, SPREAD, FOUND, TAUGHT = "the latest frames", "a spread of frames", "frames with a find", "the lessons"
@@ -27,18 +23,6 @@ SELECTIONS = (SPREAD, LATEST, FOUND, TAUGHT)
 _PAGE = 18
 _LOOKED_THROUGH = 2000  # the latest frames, so that opening takes no longer in a large diary
 _THUMBNAIL, _LARGE = 240, 1100
-
-Tagged = dict[str, Any]  # kind, name, box and score, as the page has them
-
-
-@dataclass(frozen=True)
-class Slide:
-    """A frame, or the picture of a lesson that is on no frame."""
-
-    frame: int | None = None
-    image: str = ""
-    why: str = ""
-    camera: str = SOLE_CAMERA
 
 
 def slides(folder: Path, selection: str, page: int, camera: str | None = None) -> list[Slide]:
@@ -67,16 +51,6 @@ def slides(folder: Path, selection: str, page: int, camera: str | None = None) -
     if page > pages:
         raise WatchbookError(f"The last page is {pages}.")
     return offered[page - 1 :: pages] if selection == SPREAD else offered[(page - 1) * _PAGE : page * _PAGE]
-
-
-def words_of(diary: Diary, camera: str) -> dict[str, Any]:
-    """The kinds and names to label with."""
-    vocabulary = Vocabulary(diary, camera)
-    names = [[each.label, vocabulary.kind_of(each.id)] for each in vocabulary.subjects if not each.gone]
-    return {
-        "kinds": list(dict.fromkeys([*vocabulary.kinds, *(kind for _, kind in names), "person"])),
-        "names": names,
-    }
 
 
 def shown(diary: Diary, offered: Sequence[Slide], *, large: bool = False) -> list[dict[str, Any]]:
@@ -109,53 +83,6 @@ def shown(diary: Diary, offered: Sequence[Slide], *, large: bool = False) -> lis
             }
         )
     return drawn
-
-
-def things_of(vocabulary: Vocabulary, found: Sequence[Label | Detection]) -> list[Tagged]:
-    return [
-        {
-            "kind": each.kind,
-            "name": vocabulary.words_for(each) if each.subject else "",
-            "box": each.box,
-            "score": each.score if isinstance(each, Detection) else None,
-        }
-        for each in found
-    ]
-
-
-def lesson_on(standing: Sequence[Lesson], slide: Slide) -> Lesson | None:
-    return next(
-        (
-            each
-            for each in standing
-            if (each.frame == slide.frame if slide.frame else each.image == slide.image)
-        ),
-        None,
-    )
-
-
-def teach_slide(diary: Diary, slide: Slide, things: Sequence[Tagged]) -> tuple[Slide, list[Tagged] | None]:
-    """Returns the slide as it now is, and what its lesson said before, if it had one."""
-    old = lesson_on(lessons(diary.log, slide.camera), slide)
-    if not (picture := slide.frame or old):
-        raise WatchbookError("That lesson has been taken back.")
-    sheet = Sheet()
-    for thing in things or [{"kind": "", "name": "", "box": None}]:
-        sheet.add("This picture", picture, thing["kind"], thing["name"], list(map(str, thing["box"] or ())))
-    taught = teach_lessons(diary, sheet, slide.camera)
-    (number,) = *taught.new, *taught.changed, *taught.unchanged
-    image = (
-        ""
-        if slide.frame
-        else next(each.image for each in lessons(diary.log, slide.camera) if each.id == number)
-    )
-    before = things_of(Vocabulary(diary, slide.camera), old.labels) if old else None
-    return replace(slide, image=image), before
-
-
-def unteach_slide(diary: Diary, slide: Slide) -> None:
-    if lesson := lesson_on(lessons(diary.log, slide.camera), slide):
-        take_back(diary, [(lesson.id, lesson.id)])
 
 
 def detected(diary: Diary, slide: Slide) -> list[Tagged]:

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Sequence
 
 from engine.diary import Diary
+from engine.exchange.publishing import refresh_site
 from engine.vision.describing.amending import amend_descriptions
 from events.errors import WatchbookError
 from events.event import NewEvent
@@ -29,6 +30,7 @@ def take_back(diary: Diary, spans: Sequence[tuple[int, int]], camera: str | None
         withdraw_lessons(diary, sorted(numbers))
     log.remove_deleted_images()
     forget_pictures(diary)
+    diary.afterwards(refresh_site)
     return sorted(numbers)
 
 

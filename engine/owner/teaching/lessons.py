@@ -8,11 +8,12 @@ from functools import cache
 from pathlib import Path
 
 from engine.diary import Diary
+from engine.exchange.publishing import refresh_site
 from engine.footage.finding import fingerprint, shown
 from engine.keyframes.errors import BadFootage
 from engine.owner.teaching.forgetting import withdraw_lessons
 from engine.owner.teaching.labels import Vocabulary
-from engine.owner.teaching.marks import Mark, Pictured, Sheet, refusal
+from engine.owner.teaching.marks import Mark, Pictured, Sheet, is_hidden, refusal
 from engine.owner.teaching.pictures import files_picture, frames_picture
 from engine.owner.teaching.table import read_table
 from engine.owner.teaching.yolo import read_yolo
@@ -23,7 +24,7 @@ from events.errors import DamagedDiary, WatchbookError
 from events.event import NewEvent
 from events.frames import Frames
 from events.log import Log
-from events.masks import Box, masked
+from events.masks import masked
 from events.media import image_hash
 from events.payloads.detections import Label, LessonTaught
 from events.projections.detections import SAME_PICTURE
@@ -57,6 +58,13 @@ def teach_file(diary: Diary, path: Path, camera: str | None = None) -> Taught:
 
 def teach_lessons(diary: Diary, sheet: Sheet, camera: str | None = None) -> Taught:
     """`camera` is for pictures from outside the diary. A frame's lesson is always its own camera's."""
+    taught = record_lessons(diary, sheet, camera)
+    diary.afterwards(refresh_site)
+    return taught
+
+
+def record_lessons(diary: Diary, sheet: Sheet, camera: str | None = None) -> Taught:
+    """For an act that refreshes the site itself."""
     log, faults = diary.log, list(sheet.faults)
     by_picture: dict[Pictured, list[Mark]] = {}
     for mark in sheet.marks:
@@ -92,7 +100,7 @@ def teach_lessons(diary: Diary, sheet: Sheet, camera: str | None = None) -> Taug
             masks = all_masks.of(picture.camera)
             if picture.frame is not None and _is_withdrawn(log, picture.frame):
                 raise refusal([(where, f"frame {picture.frame} has just been withdrawn.")])
-            shown_labels = [label for label in labels if not _is_hidden(label, masks)]
+            shown_labels = [label for label in labels if not is_hidden(label.box, masks)]
             if len(shown_labels) < len(labels):
                 diary.report.warn(f"{where}: a box in that picture is under a privacy mask, and is left out.")
             jpeg = masked(picture.jpeg, masks)
@@ -170,14 +178,6 @@ def _of_file(diary: Diary, file: Path) -> _Picture:
 
 def _is_withdrawn(log: Log, frame: int) -> bool:
     return not Frames(log).row(frame, "id") or bool(in_withdrawn_hours(log, [frame]))
-
-
-def _is_hidden(label: Label, masks: Sequence[Box]) -> bool:
-    box = label.box
-    return box is not None and any(
-        left <= box[0] and top <= box[1] and box[2] <= right and box[3] <= bottom
-        for left, top, right, bottom in masks
-    )
 
 
 def _standing_for(log: Log, lesson: LessonTaught) -> int:

@@ -118,6 +118,13 @@ def box_from(edges: Sequence[str]) -> Box | None:
     return left, top, right, bottom
 
 
+def is_hidden(box: Box | None, masks: Sequence[Box]) -> bool:
+    return box is not None and any(
+        left <= box[0] and top <= box[1] and box[2] <= right and box[3] <= bottom
+        for left, top, right, bottom in masks
+    )
+
+
 def number_in(cell: str) -> float:
     try:
         number = float(cell.removesuffix("%").replace(",", ".").replace("−", "-"))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from engine.diary import Diary
 from engine.owner.talking import frame_numbered
 from engine.owner.teaching.labels import Vocabulary
-from engine.owner.teaching.lessons import teach_lessons
+from engine.owner.teaching.lessons import record_lessons
 from engine.owner.teaching.marks import Mark, Sheet
 from events.detections import detections_in
 from events.errors import WatchbookError
@@ -33,7 +33,7 @@ def teach_sighting(diary: Diary, frame: int, subjects: Sequence[int]) -> None:
         for label in labels
     ]
     try:
-        taught = teach_lessons(diary, Sheet(marks or [Mark(where, frame)]))
+        taught = record_lessons(diary, Sheet(marks or [Mark(where, frame)]))
     except WatchbookError as error:
         diary.report.warn(f"The sighting is corrected, but it makes no lesson. {error}")
         return

@@ -3,6 +3,7 @@ from datetime import date
 
 import httpx
 
+from engine.owner.teaching.slides import teach_slide, words_of
 from engine.workbench import figures, footage, labelling, vision
 from events.detections import lessons
 from tests.support.serving import serving
@@ -48,9 +49,9 @@ def test_pictures_lessons_and_figures_are_the_chosen_cameras(lab):
             assert [sides(each["picture"]) for each in labelling.shown(diary, offered, large=large)] == [
                 "right"
             ] * 2
-        labelling.teach_slide(diary, offered[1], [{"kind": "badger", "name": "", "box": None}])
+        teach_slide(diary, offered[1], [{"kind": "badger", "name": "", "box": None}])
         assert [each.frame for each in lessons(diary.log, "run")] == [frames["run"]]
-        assert ["badger" in labelling.words_of(diary, name)["kinds"] for name in frames] == [False, True]
+        assert ["badger" in words_of(diary, name)["kinds"] for name in frames] == [False, True]
     assert labelling.slides(lab.folder, labelling.TAUGHT, 1, "run") == [offered[1]]
     (offer,) = vision.offered_frames(lab.folder, JUNE, 7, "coop")
     assert sides(offer.shot.source) == "left" and offer.caption.endswith("coop")
