@@ -13,6 +13,7 @@ from engine.owner.budget import decide, record_money
 from engine.owner.provenance import visit_line
 from engine.writing.keeping.dating import best_known_time
 from engine.writing.keeping.money import show
+from events.claims import drafts_of
 from events.errors import WatchbookError
 from events.event import Event
 from events.journal import Entry, as_entry, held_entries
@@ -32,6 +33,7 @@ _MOST_SHOWN = 10  # held entries, oldest first
 class Held:
     entry: Entry
     paragraphs: list[list[Claim]]  # empty if no sentence was weighed
+    cut: list[Claim]  # from its last draft
     visits: list[str]
     retry: Job | None
 
@@ -65,9 +67,11 @@ def _held(asked: Asked, story: Story, draft: Event[EntryHeld]) -> Held:
     diary, entry = asked.diary, as_entry(story, draft)
     visits = placed_within(diary.log, Interval(entry.start, entry.end), diary.settings.zones)
     names, views = names_of(story), views_in(diary)
+    drafted = [claim for each in drafts_of(diary.log, draft.position)[-1:] for claim in each.claims]
     return Held(
         entry,
         [list(claims) for _, claims in groupby(draft.payload.claims, lambda claim: claim.paragraph)],
+        [claim for claim in drafted if claim.kind == "unsupported" and claim.text not in entry.text],
         [visit_line(visit, names, diary.zone, views) for visit in visits],
         asked.jobs.get(RETRY, str(draft.position)),
     )

@@ -182,3 +182,13 @@ with serving(pathlib.Path(sys.argv[1]), ConsoleSettings(port=(port := {free_port
         assert httpx.get(f"http://127.0.0.1:{{port}}/{{path}}", follow_redirects=True).status_code == 200, path
 sys.exit(sorted(set("av cv2 torch marimo polars apprise openai groq".split()) & set(sys.modules)) or None)"""
     assert subprocess.run([sys.executable, "-c", program, lab.folder], check=False).returncode == 0
+
+
+def test_a_sentence_that_was_cut_from_a_held_entry_is_shown_with_its_fault(lab, served):
+    lab.configure(privacy={"approval": True})
+    with_checker(lab)
+    lab.server.answers["write"] = draft(
+        "A van stood by the gate.", "It was as in entry 99.", "The ground was bare."
+    )
+    lab.tell("2025-06-02T09:00")
+    assert "Taken out: It was as in entry 99." in served.text("/waiting")
