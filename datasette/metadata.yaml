@@ -135,6 +135,7 @@ databases:
                  e.title, e.text, r.mood
           from undropped_entries e
           left join reflections r on r.id = e.position and r.branch = e.branch
+            and r.position = (select max(position) from reflections_rows where id = r.id and branch = r.branch)
           left join standing_frames f on f.id = coalesce(r.photo, e.photo)
           where e.story_time < coalesce(day_start(:up_to, 1), '9999')
             and e.position not in (select id from withdrawn_entries)

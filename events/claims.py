@@ -70,5 +70,7 @@ def calls_for(log: Log, revision: int) -> list[Event[ModelCalled]]:
 
 
 def _with_held(log: Log, revision: int) -> list[int]:
-    """An entry that the owner accepted was drafted as the held one."""
-    return [revision, *causes_of(log, [revision], "entry.held")]
+    """An entry that the owner accepted was drafted as the held one, and an edited one as the first."""
+    first = log.tuples("SELECT edits FROM entries_rows WHERE position = ? AND edits", revision)
+    own = [revision, *(position for (position,) in first)]
+    return [*own, *causes_of(log, own, "entry.held")]

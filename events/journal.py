@@ -55,6 +55,17 @@ class Entry:
     image: str | None
     photo: Frame | None
     checked: str | None = None  # see events.payloads.checking; None for an imported entry
+    edits: int | None = None  # if the owner made this revision, the position of the one first written
+
+    @property
+    def is_owners(self) -> bool:
+        """The text is theirs. `model` then names only the writer of what it replaced."""
+        return self.checked == "owner"
+
+    @property
+    def is_renamed(self) -> bool:
+        """The owner has changed a name in it, and nothing else."""
+        return bool(self.edits) and not self.is_owners
 
     @property
     def paragraphs(self) -> list[str]:
@@ -124,6 +135,12 @@ def as_entry(story: Story, held: Event[EntryHeld]) -> Entry:
     return _entry(story, fields | version | {"image": None})
 
 
+def unedited(log: Log, row: Row) -> Row:
+    """A row of ENTRIES, with the words that it had before the owner edited it."""
+    sql = "SELECT position, title, text FROM entries WHERE position = ?"
+    return row | (log.one(sql, row["edits"]) or {}) if row["edits"] else row
+
+
 def number_for(log: Log, start: datetime, end: datetime) -> int:
     """The number that an interval has on any branch, else a new one. Call it inside the transaction."""
     row = log.one('SELECT id FROM entry_numbers WHERE "end" = ? AND start = ?', end, start)
@@ -162,4 +179,5 @@ def _entry(story: Story, row: Row) -> Entry:
         image=photo.image if photo else row["image"],
         photo=photo,
         checked=row["checked"],
+        edits=row["edits"],
     )

@@ -11,6 +11,7 @@ from events.times import Interval
 # The events by which the owner takes something back.
 REMOVALS = [
     "description.corrected",
+    "entries.edited",
     "entry.withdrawn",
     "frame.withdrawn",
     "lesson.taught",

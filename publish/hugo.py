@@ -159,6 +159,7 @@ def _post(
     writer = f"Written by {plain_markdown(short_name(card.model))}, a model." if card.model else ""
     notes = [
         "In the owner’s words." if body.checked == "owner" else writer,
+        "The owner has changed a name in it." * body.renamed,
         f"This entry is {body.checked}." if body.checked in ("unchecked", "fiction") else "",
         *(f"{what} by [{name}]({address})." for what, name, address in card.credits),
     ]

@@ -65,6 +65,7 @@ class Body(_Part):
     camera: str = ""  # that took the photo
     revision: int = 1
     checked: str | None = None
+    renamed: bool = False  # the owner has changed a name in it
     weather: WeatherLine | None = None
     context_id: int | None = None
     context: str = ""
@@ -147,6 +148,7 @@ def record_of(
         camera=photo.camera if photo else "",
         revision=entry.revision,
         checked=entry.checked,
+        renamed=entry.is_renamed,
         weather=weather,
         context_id=context["id"],
         context=context["text"] or "",

@@ -14,7 +14,7 @@ from engine.owner.talking import (
 
 @click.group("correct")
 def command() -> None:
-    """Put the record right. Your version outranks the model's from now on; no entry is rewritten."""
+    """Put the record right. Your version outranks the model's from now on."""
 
 
 def reliance_lines(relying: Reliance) -> str:
@@ -24,7 +24,7 @@ def reliance_lines(relying: Reliance) -> str:
 def _finish(relying: Reliance) -> None:
     if relying:
         click.echo(f"Corrected. These entries relied on the old version:\n{reliance_lines(relying)}")
-        click.echo("`watchbook branch rewrite` tells them again, and `watchbook withdraw entry` removes one.")
+        click.echo("`watchbook edit` changes one, and `watchbook branch rewrite` tells them again.")
     else:
         click.echo("Corrected. No entry relied on the old version.")
 
@@ -54,11 +54,20 @@ def sighting(frame: int, names: tuple[str, ...], folder: Path) -> None:
 @click.option("--name", help="Its right name.")
 @click.option("--looks", help="What it really looks like.")
 @click.option("--gone/--back", default=None, help="It has died or left, so is not to be looked for.")
+@click.option("--in-entries", is_flag=True, help="Put the new name in old entries too.")
 @diary_option
-def profile(subject: str, name: str | None, looks: str | None, gone: bool | None, folder: Path) -> None:
+def profile(
+    subject: str, name: str | None, looks: str | None, gone: bool | None, in_entries: bool, folder: Path
+) -> None:
     """Change a subject's name or looks."""
     with open_to_act(folder) as diary:
-        _finish(correct_profile(diary, subject, name, looks, gone))
+        found = correct_profile(diary, subject, name, looks, gone, in_entries=in_entries)
+    if not in_entries:
+        _finish(found)
+    elif found:
+        click.echo(f"Corrected. These entries now have the new name:\n{reliance_lines(found)}")
+    else:
+        click.echo("Corrected. No entry had the old name.")
 
 
 @command.command("note")

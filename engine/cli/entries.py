@@ -33,6 +33,12 @@ def entry_text(entry: Entry, zone: ZoneInfo, *, is_misdated: bool = False) -> st
     warning = entry.checked if entry.checked in ("unchecked", "fiction") else None
     details = filter(
         None,
-        [f"{entry.time.astimezone(zone):%a %Y-%m-%d %H:%M}", entry.mood, warning, "misdated" * is_misdated],
+        [
+            f"{entry.time.astimezone(zone):%a %Y-%m-%d %H:%M}",
+            entry.mood,
+            warning,
+            "by the owner" * entry.is_owners,
+            "misdated" * is_misdated,
+        ],
     )
     return f"{entry.number}. {entry.title}\n{' · '.join(details)}\n\n{entry.text}\n"

@@ -25,7 +25,6 @@ _CHECKED = {
     "rules": "Only its references and figures were checked, as no checker was set.",
     "unchecked": "Only its references and figures were checked, as the checker was down.",
     "fiction": "It is fiction: nothing was enforced.",
-    "owner": "The text is the owner's.",
 }
 
 
@@ -78,9 +77,15 @@ def _lines(
     entry = found.entry
     yield f"Entry {entry.number}{' (held)' * found.held}, {when(entry.time, zone)}: {entry.title}"
     if found.context is None:
-        yield "It was imported, so nothing stands behind it."
+        yield "It was imported, so nothing stands behind it." + " The owner has edited it." * bool(
+            entry.edits
+        )
         return
-    yield f"Revision {entry.revision}, by {entry.model}. {_CHECKED[entry.checked or 'unchecked']}\n"
+    if entry.is_owners:
+        yield f"Revision {entry.revision}, by the owner. It replaces a text by {entry.model}.\n"
+    else:
+        renamed = ", with a name changed by the owner" * entry.is_renamed
+        yield f"Revision {entry.revision}, by {entry.model}{renamed}. {_CHECKED[entry.checked or 'unchecked']}\n"
     for claim in found.claims:
         yield from claim_lines([claim])
         yield from (f"      The detector saw: {line}." for line in found.sightings(claim, zone, views))

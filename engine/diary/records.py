@@ -31,7 +31,8 @@ def entry_record(entry: Entry, zone: ZoneInfo, misdated: Container[int] = ()) ->
         "photo": relative_path(entry.image) if entry.image else None,
         "trigger": entry.trigger,
         "revision": entry.revision,
-        "model": entry.model,
+        "model": None if entry.is_owners else entry.model,
+        "edited_by_owner": entry.is_owners or entry.is_renamed,
         "checked": entry.checked,
         "misdated": entry.position in misdated,
     }

@@ -26,14 +26,21 @@ class Memory:
     tone: str
 
 
+def credited(entry: Entry, said: str) -> str:
+    """In the words themselves, so that no template can pass the owner's off as the diarist's."""
+    return f"The owner wrote: {said}" if said and entry.is_owners else said
+
+
 def memory_of(story: Story, entry: Entry, zone: ZoneInfo, views: Views = ONE_VIEW) -> Memory:
     summary = story.row(MEMORIES, entry.position) or {}
+    said = summary.get("said") or shorten(
+        supported_text(story.log, entry.position, entry.text), SUMMARY_LENGTH
+    )
     return Memory(
         entry=entry.number,
         time=entry.time,
         title=entry.title,
         seen=seen_in(story, entry.number, Interval(entry.start, entry.end), zone, views),
-        said=summary.get("said")
-        or shorten(supported_text(story.log, entry.position, entry.text), SUMMARY_LENGTH),
+        said=credited(entry, said),
         tone=summary.get("tone") or entry.mood or "",
     )

@@ -14,7 +14,7 @@ from engine.diary import Diary
 from engine.diary.views import views_in
 from engine.memory.dates import moments, period_in
 from engine.memory.index import Index, with_index
-from engine.memory.memories import Memory, memory_of
+from engine.memory.memories import Memory, credited, memory_of
 from engine.memory.passages import Passage
 from engine.memory.ranking import Hit, Probe, Ranking, merge, rank
 from engine.memory.seen import VisitTeller, quoted
@@ -178,7 +178,7 @@ class Recall:
         return replace(
             memory_of(self.story, entry, self.diary.zone),
             seen=shorten(quoted(told), 2 * _EXCERPT),
-            said=shorten(" ".join(each.text for each in said), 2 * _EXCERPT),
+            said=credited(entry, shorten(" ".join(each.text for each in said), 2 * _EXCERPT)),
         )
 
     def _probes(self, sentences: list[str], reach: dict[int, int]) -> list[Probe]:

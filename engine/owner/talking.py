@@ -5,6 +5,7 @@ from datetime import datetime
 
 from engine.diary import Diary
 from engine.exchange.publishing import refresh_site
+from engine.owner.editing import rename_in_entries
 from engine.writing.keeping.dating import best_known_time, dated
 from events.errors import WatchbookError
 from events.event import NewEvent
@@ -14,8 +15,8 @@ from events.log import Log, Row
 from events.payloads.keeping import SightingCorrected, SubjectAdded, SubjectCorrected, SubjectNoteCorrected
 from events.payloads.owner import DescriptionCorrected, NoteLeft
 from events.projections.entries import ENTRIES, TOLD
-from events.projections.keeping import SIGHTINGS, SUBJECT_NOTES
-from events.roster import Subject, roster, subject_called
+from events.projections.keeping import KEEPERS_NAMES, PROFILES, SIGHTINGS, SUBJECT_NOTES
+from events.roster import ENTRY_STANDS, Subject, roster, subject_called
 from events.story import Story, branch_names, dropped_names
 
 MAX_TEXT = 1000
@@ -84,8 +85,17 @@ def correct_sighting(diary: Diary, frame: int, names: Sequence[str]) -> Reliance
 
 
 def correct_profile(
-    diary: Diary, who: str, name: str | None, looks: str | None, gone: bool | None
+    diary: Diary,
+    who: str,
+    name: str | None,
+    looks: str | None,
+    gone: bool | None,
+    *,
+    in_entries: bool = False,
 ) -> Reliance:
+    """With `in_entries`, old entries take the new name too, and it is those that are returned."""
+    if in_entries and name is None:
+        raise WatchbookError("--in-entries carries a name into old entries. Give it with --name.")
     if name is None and looks is None and gone is None:
         raise WatchbookError("Say what to change: --name, --looks, --gone or --back.")
     log = diary.log
@@ -102,7 +112,13 @@ def correct_profile(
             effective=effective,
         )
         log.append(NewEvent(correction, occurred, causes=[subject.id]))
+        revised = []
+        if in_entries and correction.name:
+            former = _former_names(story, subject, others) - {correction.name}
+            revised = rename_in_entries(diary, former, correction.name, [other.label for other in others])
     diary.afterwards(refresh_site)
+    if in_entries:
+        return {story.branch: revised} if revised else {}
     if name is None and looks is None:
         return {}
     relying = {}
@@ -164,6 +180,15 @@ def _subject_named(story: Story, name: str) -> Subject:
     raise WatchbookError(
         f"{name!r} is not on the roster, which has {known}. `watchbook subject add` adds to it."
     )
+
+
+def _former_names(story: Story, subject: Subject, others: list[Subject]) -> set[str]:
+    """An earlier rename may not have been carried into the entries. A name that another has now is left."""
+    given = [
+        *story.rows(KEEPERS_NAMES, f"id = ? AND {ENTRY_STANDS}", subject.id),
+        *story.rows(PROFILES, "subject = ?", subject.id),
+    ]
+    return {row["name"] for row in given if row["name"] and not subject_called(others, row["name"])}
 
 
 def _free_name(subjects: list[Subject], name: str) -> str:

@@ -1,6 +1,7 @@
 """Makes one entry: writes it, then reflects, remembers and keeps. Every part can be run again safely."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 
 from engine.diary import Diary
@@ -19,8 +20,10 @@ from engine.writing.keeping.sight import sight
 from engine.writing.together import reflect_together
 from events.event import NewEvent
 from events.journal import Entry, as_entry, entries, held_entries, number_for
+from events.log import Log
+from events.payloads.entries import EntryReflected
 from events.projection import Table
-from events.projections.entries import MEMORIES, REFLECTIONS
+from events.projections.entries import ENTRIES, MEMORIES, REFLECTIONS
 from events.projections.keeping import KEEPING_DONE
 from events.story import Story, live_branch
 from events.times import Interval, stamp
@@ -32,18 +35,15 @@ def write_entry(diary: Diary, recipe: Recipe, material: Material) -> bool:
     """False if the entry is held. Raises ModelError, having recorded it, if no draft could be had."""
     log, interval = diary.log, material.interval
     story = Story(log, recipe.branch)
-    earlier = entry_covering(story, interval)
-    revision, job = _next_revision(story, interval), entry_job(story, interval)
-    holds = len(log.query("SELECT 1 FROM events WHERE key > ? AND key < ?", f"{job}:held:", f"{job}:held;"))
+    job = entry_job(story, interval)
     caller = Caller(diary, recipe.writer, "write", recipe.branch)
     try:
-        composed = compose(caller, recipe, story, material, failed_rounds(log, job) + holds)
+        composed = compose(caller, recipe, story, material, failed_rounds(log, job) + _holds(log, job))
     except ModelError as error:
         record_failure(caller, job, error)
         raise
     causes = [
         *(frame.description_id for frame in material.frames),
-        *([earlier["position"]] if earlier else []),
         material.context.position,
         recipe.position,
         *caller.calls,
@@ -51,8 +51,13 @@ def write_entry(diary: Diary, recipe: Recipe, material: Material) -> bool:
     with log.transaction():
         stop_if_overtaken(diary)
         needs_approval = diary.privacy().approval and recipe.branch == live_branch(log)
-        stands = composed.edited.stands and not needs_approval
-        key = job if stands else f"{job}:held:{holds + 1}"
+        # Read only now, as the owner may have accepted a draft of these hours meanwhile.
+        earlier, job = entry_covering(story, interval), entry_job(story, interval)
+        revision = _next_revision(story, interval)
+        causes += [earlier["position"]] if earlier else []
+        replaces_owners = bool(earlier and earlier["checked"] == "owner")
+        stands = composed.edited.stands and not needs_approval and not replaces_owners
+        key = job if stands else f"{job}:held:{_holds(log, job) + 1}"
         for draft in draft_payloads(composed, recipe):
             checked = NewEvent(
                 draft, material.moment, f"draft:{draft.attempt}:{key}", recipe.branch, caller.calls
@@ -67,6 +72,10 @@ def write_entry(diary: Diary, recipe: Recipe, material: Material) -> bool:
 def entry_job(story: Story, interval: Interval) -> str:
     """Names the writing of the interval's next revision."""
     return f"entry:{story.branch}:{stamp(interval.start)}:{stamp(interval.end)}:{_next_revision(story, interval)}"
+
+
+def _holds(log: Log, job: str) -> int:
+    return len(log.query("SELECT 1 FROM events WHERE key > ? AND key < ?", f"{job}:held:", f"{job}:held;"))
 
 
 def _next_revision(story: Story, interval: Interval) -> int:
@@ -84,12 +93,12 @@ def finish_entry(diary: Diary, recipe: Recipe, interval: Interval) -> bool:
         if name == "sight":  # it rests on descriptions alone, so a held entry does not make a hen go missing
             held = held_entries(story, '"end" = ? AND start = ?', interval.end, interval.start)
             entry = as_entry(story, held[0]) if held else entry
-        if not entry or story.row(
-            table, f"{name}:{entry.position}" if table is KEEPING_DONE else entry.position
-        ):
-            return None
-        # An outage is tried again, but a model that answered badly is not paid twice.
-        return None if failed_rounds(diary.log, f"{name}:{entry.position}") else entry
+        for position in _with_edits(story, entry) if entry else []:
+            job = f"{name}:{position}"
+            # An outage is tried again, but a model that answered badly is not paid twice.
+            if story.row(table, job if table is KEEPING_DONE else position) or failed_rounds(diary.log, job):
+                return None
+        return entry
 
     def reflect(caller: Caller, recipe: Recipe, entry: Entry) -> Iterable[NewEvent]:
         others = {name for name, table, *_ in steps if lacking(name, table) == entry}
@@ -114,6 +123,21 @@ def finish_entry(diary: Diary, recipe: Recipe, interval: Interval) -> bool:
     return all(answered)
 
 
+def _with_edits(story: Story, entry: Entry) -> list[int]:
+    """A step that was done before the owner edited the entry is not done again."""
+    if not entry.edits:
+        return [entry.position]
+    versions = story.versions(ENTRIES, entry.number)
+    return [entry.edits, *(row["position"] for row in versions if row["edits"] == entry.edits)]
+
+
+def _with_owners_photo(story: Story, event: NewEvent) -> NewEvent:
+    """They may have chosen one while the model was choosing."""
+    if isinstance(event.payload, EntryReflected) and (chosen := story.row(REFLECTIONS, event.payload.entry)):
+        return replace(event, payload=event.payload.model_copy(update={"photo": chosen["photo"]}))
+    return event
+
+
 def standing_entry(story: Story, interval: Interval) -> Entry | None:
     return next(iter(entries(story, '"end" = ? AND start = ?', interval.end, interval.start)), None)
 
@@ -131,5 +155,5 @@ def _attempt(caller: Caller, step: Step, recipe: Recipe, entry: Entry) -> bool:
     with log.transaction():
         stop_if_overtaken(caller.diary)
         for event in events:
-            log.append(event)
+            log.append(_with_owners_photo(Story(log, recipe.branch, even_if_dropped=True), event))
     return True

@@ -35,6 +35,7 @@ class EntryWritten(Payload, type="entry.written", on_branch=True):
     recalled: list[int] = []  # the numbers of the entries that the writer was shown
     checked: Checked = "unchecked"
     claims: list[Claim] = []
+    edits: int | None = None  # if the owner made this revision, the position of the one first written
 
 
 class EntryHeld(EntryWritten, type="entry.held", on_branch=True):
@@ -51,6 +52,9 @@ class EntryImported(Payload, type="entry.imported", on_branch=True):
     trigger: Text = ""
     tags: list[Text] = []
     image: str | None = None
+    revision: int = 1
+    checked: Checked | None = None  # "owner", once the text is theirs
+    edits: int | None = None  # if the owner made this revision, the position of the one first imported
 
     def images(self) -> list[str]:
         return [self.image] if self.image else []

@@ -18,6 +18,12 @@ class DescriptionCorrected(Payload, type="description.corrected"):
     effective: UtcTime | None = None  # from this story time the writer is also told of it, as of a note
 
 
+class EntriesEdited(Payload, type="entries.edited"):
+    """The owner has revised entries. The revisions in `replaced`, named by position, have given way to theirs."""
+
+    replaced: list[int]
+
+
 class FrameWithdrawn(Payload, type="frame.withdrawn"):
     """The frames leave every branch. The images in `deleted` leave the media store."""
 

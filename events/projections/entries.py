@@ -36,6 +36,7 @@ ENTRIES = Table(
         "context": "INTEGER",
         "telling": "INTEGER",
         "checked": "TEXT",
+        "edits": "INTEGER",  # in a revision of the owner's, the position of the one first written
     },
     indexes=[
         "(story_time, id, position, branch, removed)",  # all that a listing reads
@@ -83,7 +84,7 @@ def _context(tables: Projector, event: Event[ContextRecorded]) -> None:
 def _told(tables: Projector, event: Event[EntryWritten]) -> None:
     entry = event.payload
     tables.put(ENTRY_NUMBERS, id=entry.number, start=entry.start, end=entry.end)
-    for told in entry.frames:
+    for told in () if entry.edits else entry.frames:
         tables.put_version(TOLD, event, id=told.frame, entry=entry.number, description_id=told.description)
 
 
@@ -91,7 +92,7 @@ def _told(tables: Projector, event: Event[EntryWritten]) -> None:
 def _written(tables: Projector, event: Event[EntryWritten]) -> None:
     entry = event.payload
     tables.put_version(ENTRIES, event, id=entry.number, **entry.model_dump(include=set(ENTRIES.columns)))
-    if tables.execute("SELECT 1 FROM held_rows WHERE id = ?", entry.number):
+    if not entry.edits and tables.execute("SELECT 1 FROM held_rows WHERE id = ?", entry.number):
         tables.put_version(HELD, event, id=entry.number, removed=True)
 
 
@@ -107,7 +108,7 @@ def _imported(tables: Projector, event: Event[EntryImported]) -> None:
     entry, moment = event.payload, event.occurred_at
     fields = entry.model_dump(include=set(ENTRIES.columns))
     tables.put(ENTRY_NUMBERS, id=entry.number, start=moment, end=moment)
-    tables.put_version(ENTRIES, event, id=entry.number, revision=1, start=moment, end=moment, **fields)
+    tables.put_version(ENTRIES, event, id=entry.number, start=moment, end=moment, **fields)
     tables.put_version(REFLECTIONS, event, id=event.position, mood=entry.mood)
 
 

@@ -17,6 +17,9 @@
 <p><img src="{{ site.url }}{{ entry.photo | picture_path }}" alt="{{ (entry.body.alt or entry.title) | brief(240) }}"></p>
 {% endif %}
 {{ evidence.text(entry, earlier, site.url) }}
+{% if entry.body.renamed %}
+<p>The owner has changed a name in this entry.</p>
+{% endif %}
 {% if entry.body.checked in ("unchecked", "fiction") %}
 <p><strong>This entry is {{ entry.body.checked }}.</strong></p>
 {% endif %}

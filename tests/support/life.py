@@ -25,6 +25,7 @@ from engine.exchange.publishing import refresh_site
 from engine.owner import holding
 from engine.owner.care.backup import back_up
 from engine.owner.care.restoring import restore
+from engine.owner.editing import edit_entry
 from engine.owner.redating.moving import redate
 from engine.owner.redating.planning import Redating
 from engine.owner.talking import correct_description, leave_note
@@ -55,6 +56,7 @@ ACTS = [
     "approval",
     "note",
     "accept",
+    "edit",
     "reject",
     "back_up",
     "teach",
@@ -264,12 +266,18 @@ class Life(RuleBasedStateMachine):
         leave_note(diary, "The gate is mended. " * 50, None)
 
     def _accept(self, diary, which):
-        for held in self._pick(held_entries(Story(diary.log)), which) * (
-            not self.is_mid_call
-        ):  # it would wait for the run
+        for held in self._pick(held_entries(Story(diary.log)), which):
+            diary.put_off = [] if self.is_mid_call else None  # its model calls would wait for the run
             with suppress(WatchbookError):  # it may rest on something that was removed
                 holding.accept(diary, None, held.payload.number, None)
             refresh_site(diary)
+
+    def _edit(self, diary, which):
+        """A model may say the same again on another branch, so only the owner's own words are followed."""
+        for entry in self._pick(entries(Story(diary.log)), which // 2):
+            word = "owned" + f"{diary.log.head():08}".translate(str.maketrans("0123456789", "abcdefghij"))
+            edit_entry(diary, None, entry.number, f"My own\n\nI call it {word}.")
+            self.gone |= words("owned", entry.text)
 
     def _reject(self, diary, which):
         for held in self._pick(held_entries(Story(diary.log)), which):

@@ -65,7 +65,10 @@ class Scorecard:
 def samples_of(story: Story, start: datetime, end: datetime) -> list[ScoredText]:
     in_range = ("story_time BETWEEN ? AND ?", start, end)
     held = [as_entry(story, event) for event in held_entries(story, *in_range)]
-    both = [*((entry, False) for entry in entries(story, *in_range)), *((entry, True) for entry in held)]
+    both = [
+        *((entry, False) for entry in entries(story, *in_range) if not entry.is_owners),
+        *((entry, True) for entry in held),
+    ]
     return [sample_of(story, entry, held=is_held) for entry, is_held in sorted(both, key=lambda e: e[0].time)]
 
 

@@ -117,11 +117,17 @@ def retold(stories: Sequence[Story], start: datetime, end: datetime) -> list[lis
 
 
 def _positions(story: Story, start: datetime, end: datetime) -> dict[int, int]:
-    """By entry number, in time order. An entry that stands outranks a revision of it that is held."""
+    """By entry number, in time order. An entry that stands outranks a revision of it that is held.
+
+    The owner's own text says nothing of a writer, so it is left out.
+    """
     where, columns = f"story_time BETWEEN ? AND ? AND {STANDING}", "id, position, story_time"
     held = story.rows(HELD, where, start, end, columns=columns)
     standing = story.rows(ENTRIES, f"{where} AND model IS NOT NULL", start, end, columns=columns)
-    rows = {row["id"]: row for row in [*held, *standing]}.values()
+    owners = {
+        row["id"] for row in story.rows(ENTRIES, f"{where} AND checked = 'owner'", start, end, columns="id")
+    }
+    rows = {row["id"]: row for row in [*held, *standing] if row["id"] not in owners}.values()
     return {row["id"]: row["position"] for row in sorted(rows, key=lambda row: row["story_time"])}
 
 

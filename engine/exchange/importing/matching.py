@@ -8,7 +8,7 @@ from datetime import datetime
 from itertools import chain
 
 from engine.exchange.importing.posts import Post
-from events.journal import STANDING
+from events.journal import STANDING, unedited
 from events.log import Log
 from events.payload import text_hash
 from events.projections.entries import ENTRIES, REFLECTIONS
@@ -113,7 +113,7 @@ def _withdrawn_imports(log: Log) -> set[str]:
 def _known_entries(story: Story) -> list[Known]:
     """The branch's own, and before them all that were withdrawn from any branch, in every revision."""
     rows = story.log.query("SELECT *, 0 AS standing FROM entries WHERE position IN withdrawn_entries")
-    own = story.rows(ENTRIES, columns=f"*, {STANDING} AS standing")
+    own = [unedited(story.log, row) for row in story.rows(ENTRIES, columns=f"*, {STANDING} AS standing")]
     moods = {row["id"]: row["mood"] for row in story.rows(REFLECTIONS)}
     return [
         Known(

@@ -11,7 +11,7 @@ from engine.diary import Diary
 from engine.exchange.importing.posts import Post, read_post
 from engine.exchange.importing.source import JournalFolder
 from events.errors import WatchbookError
-from events.journal import STANDING
+from events.journal import STANDING, unedited
 from events.log import Row
 from events.projections.entries import ENTRIES
 from events.story import Story
@@ -25,14 +25,16 @@ class Original:
     path: Path
     photo: Path | None
     is_withdrawn: bool
+    is_replaced: bool = False  # by the owner's own text
 
 
 def originals_in(site: Path, diary: Diary) -> Iterator[Original]:
     """A post is known by its time, and by whichever of its number, title and text has not been edited."""
-    columns = f"id, story_time, title, text, {STANDING} AS standing"
+    columns = f"id, story_time, title, text, checked, edits, {STANDING} AS standing"
     imported = Story(diary.log).rows(ENTRIES, f"model IS NULL AND {STANDING}", columns=columns)
     # Those of any branch, as the live one may have been forked from before them.
     imported += diary.log.query(f"SELECT {columns} FROM entries v WHERE model IS NULL AND NOT {STANDING}")
+    imported = [unedited(diary.log, row) for row in imported]
     by_time = defaultdict(list)
     for post in owners_posts(site, diary) if imported else ():
         by_time[stamp(post.time)].append(post)
@@ -42,7 +44,9 @@ def originals_in(site: Path, diary: Diary) -> Iterator[Original]:
         if any(likeness) and row["id"] not in numbers and post.path not in paths:
             numbers.add(row["id"])
             paths.add(post.path)
-            yield Original(row["id"], post.path, _photo_of(post, folder), not row["standing"])
+            yield Original(
+                row["id"], post.path, _photo_of(post, folder), not row["standing"], row["checked"] == "owner"
+            )
 
 
 def _likeness(post: Post, row: Row) -> tuple[bool, ...]:

@@ -19,17 +19,17 @@ def update_hugo_site(diary: Diary, site: Path) -> Path | None:
     require_site(site)
     with diary.log.snapshot():
         originals = list(originals_in(site, diary))
-        paths = {original.number: original.path for original in originals}
+        paths = {original.number: original.path for original in originals if not original.is_replaced}
         problems = export_posts(
             Story(diary.log), masthead_of(diary), catalogue_path(diary), site, settings.section, paths
         )
         photos = imported_photos(site, diary, originals)
-    withdrawn = [original for original in originals if original.is_withdrawn]
-    note_problems(diary, problems + _left_to_the_owner(withdrawn, photos, is_built=settings.build))
+    gone = [original for original in originals if original.is_withdrawn or original.is_replaced]
+    note_problems(diary, problems + _left_to_the_owner(gone, photos, is_built=settings.build))
     if not settings.build:
         return None
     public, sources = output_folder(site), diary.cache_folder / "hugo-sources"
-    posts = {each.path.parent if is_bundle(each.path) else each.path for each in withdrawn}
+    posts = {each.path.parent if is_bundle(each.path) else each.path for each in gone}
     if posts or photos.withdrawn or photos.to_mask:
         no_sources = {public, site / "resources/_gen", diary.folder, diary.cache_folder, diary.log.path}
         left_out = posts | photos.withdrawn | no_sources
@@ -41,11 +41,12 @@ def update_hugo_site(diary: Diary, site: Path) -> Path | None:
     return public
 
 
-def _left_to_the_owner(withdrawn: list[Original], photos: ImportedPhotos, *, is_built: bool) -> list[str]:
+def _left_to_the_owner(gone: list[Original], photos: ImportedPhotos, *, is_built: bool) -> list[str]:
     outcome = "is left out only when Watchbook runs Hugo" if is_built else "is still in the Hugo site"
     problems = [
-        f"Entry {each.number} is withdrawn, but its own post {outcome}. Delete {each.path}."
-        for each in withdrawn
+        f"Entry {each.number} is {'withdrawn' if each.is_withdrawn else 'edited'}, but its own post {outcome}. "
+        f"Delete {each.path}."
+        for each in gone
     ]
     if not is_built:
         problems += [
