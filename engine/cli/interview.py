@@ -1,13 +1,11 @@
 """What `init` asks on a terminal. Each answer is tried before it is kept."""
 
 import io
-import re
 import shutil
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 import click
 from PIL import Image
@@ -19,13 +17,14 @@ from engine.config.settings import Settings
 from engine.config.tables.context import PlaceSettings
 from engine.models.choice import choose_models, hosted_keys
 from engine.models.settings import model_name
+from engine.owner.configuring import free_variable
+from engine.owner.setting_up.cameras import variable_stem, without_password
+from engine.owner.setting_up.place import position_in
 from events.cameras import SOLE_CAMERA, camera_key
 from events.errors import WatchbookError
 from events.times import utc_now
 
-_PASSWORD = re.compile(r"(\w+://[^:/@]*:)(?!\$\{)(.+)(@[^@]*)")
 _SOLE_PASSWORD = "CAMERA_PASSWORD"
-_DEGREES = r"([-+−]?\d+(?:\.\d+)?)°? ?([NSEW]?)"
 _PREVIEW_COLUMNS = 64
 
 
@@ -85,7 +84,8 @@ def _ask_cameras(answers: Answers, in_env: str | None, folder: Path, env: Mappin
             continue
         source = camera.source
         if camera.password:
-            variable = _SOLE_PASSWORD if len(cameras) == 1 else _variable_for(name, {*env, *answers.secrets})
+            own = free_variable(variable_stem(name), {*env, *answers.secrets})
+            variable = _SOLE_PASSWORD if len(cameras) == 1 else own
             answers.secrets[variable] = camera.password
             source = source.replace(f"${{{_SOLE_PASSWORD}}}", f"${{{variable}}}", 1)
         if len(cameras) == 1:
@@ -105,19 +105,10 @@ def _ask_name(question: str, taken: Collection[str]) -> str:
     return str(name)
 
 
-def _variable_for(camera: str, taken: Collection[str]) -> str:
-    """Two names may differ only in what a variable's cannot hold."""
-    stem = "_".join(["CAMERA", *re.findall("[A-Z0-9]+", camera.upper()), "PASSWORD"])
-    names = (stem if number == 1 else f"{stem}_{number}" for number in range(1, len(taken) + 2))
-    return next(name for name in names if name not in taken)
-
-
 def _ask_camera(folder: Path, env: Mapping[str, str]) -> _TriedCamera | None:
     while source := _ask("Camera: an rtsp:// or http:// address, a YouTube page, usb:0, pi, or a folder"):
-        password = ""
-        if found := _PASSWORD.fullmatch(source):
-            source, password = f"{found[1]}${{{_SOLE_PASSWORD}}}{found[3]}", unquote(found[2])
-        elif Path(source).expanduser().is_dir():
+        source, password = without_password(source, _SOLE_PASSWORD)
+        if Path(source).expanduser().is_dir():
             source = str(Path(source).expanduser().resolve())
         if camera := _tried(source, password, folder, env):
             return camera
@@ -164,21 +155,10 @@ def _ask_place(answers: Answers, usual: Mapping[str, Any]) -> None:
         "timezone": _ask(
             "Time zone", lambda typed: PlaceSettings(timezone=typed).timezone, PlaceSettings().timezone
         ),
-        **(_ask("Latitude and longitude, for sun and weather (never published)", _position) or {}),
+        **(_ask("Latitude and longitude, for sun and weather (never published)", position_in) or {}),
         "country": _ask("Country, for holidays", lambda typed: PlaceSettings(country=typed).country),
     }
     answers.tables["place"] = {key: value for key, value in place.items() if value is not None}
-
-
-def _position(typed: str) -> dict[str, float]:
-    found = re.fullmatch(rf"{_DEGREES}[,;\s]+{_DEGREES}", typed.upper())
-    if not found or found[2] in ("E", "W"):
-        raise ValueError("Give the latitude and then the longitude, with decimal points: 29.96, -90.07")
-    latitude, longitude = (
-        -abs(degrees) if side in ("S", "W") else degrees
-        for degrees, side in ((float(found[at].replace("−", "-")), found[at + 1]) for at in (1, 3))
-    )
-    return PlaceSettings(latitude=latitude, longitude=longitude).model_dump(include={"latitude", "longitude"})
 
 
 def _ask_models(answers: Answers, env: Mapping[str, str]) -> None:

@@ -1,6 +1,6 @@
 """Picks the models for a new diary."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from engine.models.catalogue import catalogue
 from engine.models.local import extra
@@ -34,10 +34,14 @@ def choose_detector(models: Mapping[str, str]) -> str:
     return "local" if is_embedded or not extra.missing(extra.FOR_SEEING) else "vision"
 
 
+def download_gb(models: Iterable[str]) -> float:
+    return sum(profile_of(name, {}).download_gb or 0 for name in set(models))
+
+
 def explain_detector(detector: str) -> str:
     if detector == "vision":
         return "The vision model will also say who is in each frame, with one more call. docs/seeing.md has more."
-    size = sum(profile_of(name, {}).download_gb or 0 for name in catalogue()["seeing"].values())
+    size = download_gb(catalogue()["seeing"].values())
     return (
         f"A detector on this computer will find who is in each frame. It downloads {size:.1f} GB, "
         "and `watchbook teach` makes it good on your own camera."
@@ -54,7 +58,7 @@ def explain_models(models: Mapping[str, str], env: Mapping[str, str]) -> str:
             f"{reason}{roles}. Keyframes and prompts will be sent to {writer.provider}. "
             "To change that, edit [models] in diary.toml."
         )
-    size = sum(profile_of(name, {}).download_gb or 0 for name in set(models.values()))
+    size = download_gb(models.values())
     explanation = (
         f"The embedded models will run on this computer: {roles}. The first run downloads {size:.1f} GB. "
         f"Larger models write far better: set one of {', '.join(hosted_keys().values())}, or run Ollama or "

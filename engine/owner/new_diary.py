@@ -6,14 +6,15 @@ from textwrap import wrap
 from typing import Any
 
 import tomlkit
-from dotenv import set_key
 
 from engine.config import prompts
 from engine.config.presets import preset_settings, preset_templates
 from engine.config.settings_file import FILE_NAME
 from engine.config.tables.context import PlaceSettings
+from engine.owner.configuring import save_secrets
 from events.errors import WatchbookError
 from events.log import Log
+from events.media import write_atomically
 
 _ENV = "# Keys and passwords go here, and never into the log or the site.\n# GROQ_API_KEY=\n"
 _PLACE_HINTS = [
@@ -47,9 +48,17 @@ def create_diary(
     if not (env := folder / ".env").exists():
         env.touch(0o600)
         env.write_text(_ENV, encoding="utf-8")
-    for name, secret in secrets.items():
-        set_key(env, name, secret)
+    save_secrets(folder, secrets)
     (folder / FILE_NAME).write_text(_settings_text(preset, tables, notes), encoding="utf-8")
+
+
+def follow_preset(folder: Path, old: str, new: str) -> None:
+    """Prompts that the owner has not edited become the new preset's."""
+    before = preset_templates(old)
+    for name, text in preset_templates(new).items():
+        path = folder / prompts.FOLDER / name
+        if path.is_file() and text != before.get(name) and path.read_bytes() == before.get(name, "").encode():
+            write_atomically(path, text.encode())
 
 
 def _settings_text(preset: str, tables: Tables, notes: Sequence[str]) -> str:

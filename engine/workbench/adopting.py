@@ -1,22 +1,17 @@
 """Puts what was tried into the diary's files, where the engine's next cycle finds it, and takes it back."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
-
-import tomlkit
 
 from engine.branches.changes import ChangedKey, changed_keys, differences
 from engine.branches.choosing import put_in_files
 from engine.branches.vetting import vet
-from engine.config.settings_file import FILE_NAME, parse_settings, settings_text, write_settings
 from engine.diary import Diary
 from engine.diary.recipe import Recipe, recipe_at, recipe_in_files, record_recipe
+from engine.owner.configuring import save_settings as save_settings
 from engine.workbench.sandbox import reading
 from engine.workbench.variants import Variant
-from events.cameras import camera_key
 from events.story import live_branch
 
 _VERSIONS_LISTED = 30
@@ -67,22 +62,6 @@ def history(folder: Path) -> list[Version]:
         when = datetime.fromisoformat(row["time"]).astimezone(diary.zone)
         versions.append(Version(row["id"], f"{when:%Y-%m-%d %H:%M} · {what} (event {row['id']})"))
     return versions
-
-
-def save_settings(folder: Path, values: Mapping[str, Any]) -> None:
-    """Changes these keys of diary.toml, and keeps its comments and order."""
-    document: Any = tomlkit.parse(settings_text(folder))
-    for name, value in values.items():
-        *tables, key = name.split(".")
-        table = document
-        for part in tables:  # a camera's name is typed in any letter case
-            typed = next((each for each in table if camera_key(each) == part), part)
-            table.setdefault(typed, tomlkit.table())
-            table = table[typed]
-        table[key] = value
-    text = tomlkit.dumps(document)
-    parse_settings(text, folder / FILE_NAME)
-    write_settings(folder, text)
 
 
 def _recipe(diary: Diary, today: Recipe, wanted: Variant | Version) -> Recipe:

@@ -9,7 +9,8 @@ from pathlib import Path
 from dotenv.parser import Binding, parse_stream
 
 from engine.base.variables import VARIABLE
-from engine.config.owner_files import mistake, read_text, refuse_misnamed
+from engine.config.owner_files import MAX_BYTES, mistake, read_text, refuse_misnamed
+from events.errors import WatchbookError
 
 _WINDOWS_EXPORT = re.compile(r"^[ \t]*+(?:set[ \t]++(?!=)|\$env:)", re.IGNORECASE | re.MULTILINE)
 _NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
@@ -18,10 +19,32 @@ _NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
 def read_env(path: Path, environment: Mapping[str, str]) -> dict[str, str]:
     """Names count in any letter case. Of two values for one name the later counts, unless it is empty."""
     refuse_misnamed(path, "env", "env.txt", ".env.env")
-    if not path.is_file():
-        return {}
+    return _values_in(read_text(path), path, environment) if path.is_file() else {}
+
+
+def env_with(path: Path, values: Mapping[str, str]) -> str:
+    """The file's text with these set, or taken out if empty. Every other line stays as it is."""
+    before, lines = read_text(path) if path.is_file() else "", []
+    for binding in parse_stream(io.StringIO(before)):
+        line = binding.original.string
+        named = re.match(r"(\s*)(?:export\s+|set\s+|\$env:)?(\w+)\s*=", line, re.IGNORECASE)
+        lines.append(named[1] if named and named[2].upper() in values else line)
+    text = "".join(lines)
+    text += "\n" * bool(text and not text.endswith("\n"))
+    for name, value in values.items():
+        if not (_NAME.fullmatch(name) and value.isprintable()):
+            raise WatchbookError("That holds a line break or an invisible character. Type it again.")
+        escaped = re.sub(r"['\\]", r"\\\g<0>", value)
+        text += f"{name}='{escaped}'\n" * bool(value)  # nothing in single quotes is filled in
+    read = _values_in(text, path, {})
+    if len(text.encode()) > MAX_BYTES or any(read.get(name, "") != value for name, value in values.items()):
+        raise WatchbookError(f"That cannot be kept in {path.name} as it was typed, so nothing was changed.")
+    return text
+
+
+def _values_in(text: str, path: Path, environment: Mapping[str, str]) -> dict[str, str]:
     saved: dict[str, str] = {}
-    for binding in parse_stream(io.StringIO(_WINDOWS_EXPORT.sub("", read_text(path)))):
+    for binding in parse_stream(io.StringIO(_WINDOWS_EXPORT.sub("", text))):
         typed = binding.original.string
         spelt = typed.partition("=")[2].strip()
         if cause := _fault_in(binding, spelt):

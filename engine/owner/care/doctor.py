@@ -60,7 +60,7 @@ class _Off(Exception):
     """The part is not in use. The message says how to switch it on."""
 
 
-def examine(diary: Diary, **more: Callable[[Diary], str]) -> Iterator[Diagnosis]:
+def examine(diary: Diary, *only: str, **more: Callable[[Diary], str]) -> Iterator[Diagnosis]:
     models = diary.settings.models
     trials: dict[str, Callable[[Diary], str]] = {
         "prompts": _prompts,
@@ -90,9 +90,9 @@ def examine(diary: Diary, **more: Callable[[Diary], str]) -> Iterator[Diagnosis]
         **({"roll_calls": try_roll_calls} if diary.settings.roll_calls else {}),
         **more,
     }
-    for part, trial in trials.items():
+    for part in only or trials:
         try:
-            yield Diagnosis(part, "ok", trial(diary))
+            yield Diagnosis(part, "ok", trials[part](diary))
         except _Off as advice:
             yield Diagnosis(part, "off", str(advice))
         except (WatchbookError, OSError) as error:
@@ -261,7 +261,7 @@ def _deploy(diary: Diary) -> str:
 def _alerts(diary: Diary) -> str:
     if not has_listeners(diary.settings):
         raise _Off("Nobody is told of trouble. Set `urls` under [alerts].")
-    if failures := notify(diary, Alert("test", "This is a test from `watchbook doctor`.")):
+    if failures := notify(diary, Alert("test", "This is a test. Your diary can reach you here.")):
         raise WatchbookError(" ".join(failures))
     return "A test alert was sent."
 

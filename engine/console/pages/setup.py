@@ -1,3 +1,0 @@
-from engine.console.asking import Way
-
-WAYS: list[Way] = []
