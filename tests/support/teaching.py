@@ -49,3 +49,8 @@ def frames_of(lab):
 
 def photos_in(folder):
     return {path.stem for path in folder.glob("media/*/*.jpg")}
+
+
+def scripted_trial(camera, diary):
+    count = len(lessons(diary.log, camera))
+    return count, {"fox: there or not": (2 * count - 1, 2 * count)}

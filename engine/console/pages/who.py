@@ -75,9 +75,9 @@ def _question(asked: Asked, card: Card) -> dict[str, Any]:
         "is_tapped": is_tapped,
         "marks": [(each.box, vocabulary.words_for(each)) for each in card.labels],
         "names": [
-            (f"{each.id}|{vocabulary.kind_of(each.id)}", each.label)
+            (f"{each.id}|{vocabulary.kind_of(each.id)}", each.label, each.id in named)
             for each in subjects
-            if is_nameable and each.id not in named
+            if is_nameable
         ],
         "strangers": ours if subjects and is_nameable else "",
         "offered": offered,

@@ -2,9 +2,11 @@ import re
 import subprocess
 import sys
 from html import unescape
+from pathlib import Path
 
 import pytest
 
+from engine.console.pages import who_progress
 from engine.console.pages.who_progress import TRIALS
 from engine.vision.seeing.wanted import frames_to_ask
 from events.detections import detections_in
@@ -12,7 +14,7 @@ from events.roster import roster
 from events.story import Story
 from tests.support.console import check_page, words_of
 from tests.support.seeing import found, record_seen
-from tests.support.teaching import frames_of, standing, taught, with_hens
+from tests.support.teaching import frames_of, scripted_trial, standing, taught, with_hens
 from tests.support.two_views import two_views
 
 LEFT, RIGHT = (0.1, 0.3, 0.4, 0.7), (0.6, 0.3, 0.9, 0.7)
@@ -56,7 +58,7 @@ def test_a_frame_is_taught_only_when_each_box_has_its_answer(lab, served):
     lab.configure(keeper={"subjects": "hens"})
     (frame,) = seen(with_hens(lab), [found("chicken", LEFT), found("bird", RIGHT), stump])
     page = tap(served, served.get("/who"), "Pearl")
-    assert "2 of 3" in words_of(page) and ">Pearl</button>" not in page.text
+    assert "2 of 3" in words_of(page) and "disabled>Pearl<" in page.text
     page = tap(served, page, "A stranger")
     assert taught(lab) == {}
     page = tap(served, page, "Nothing there")
@@ -116,6 +118,34 @@ def test_what_is_masked_or_withdrawn_is_not_asked_about(lab, served):
     page = served.get(f"/who?frame={gone}")
     assert fields_of(page, "/who/answer")["frame"] == [str(kept)] and "Cat" not in page.text
     assert "Dog" in follow(served, follow(served, page, "Skip"), "Go through").text
+
+
+def test_withdrawn_hours_are_not_asked_about(lab, served):
+    (frame,) = seen(lab, [found("animal")])
+    lab.run("withdraw", "entry", 1)
+    assert "nothing to ask" in served.text("/who") and "nothing to ask" in served.text(f"/who?frame={frame}")
+
+
+def test_a_lesson_and_its_undoing_reach_the_site(lab, served):
+    seen(lab, [found("animal")])
+    page, index = served.get("/who"), lab.folder / "site" / "index.html"
+    for action, more in (("/who/answer", {"kind": "fox"}), ("/who/undo", {})):
+        index.unlink()
+        page = send(served, page, action, **more)
+        served.settle()
+        assert index.is_file()
+
+
+def test_accuracy_is_shown_as_trials_end(lab, served, monkeypatch):
+    frames = seen(lab, [found("animal")], [found("animal")], [])
+    lab.configure(models={"detector": "local"})
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[3]))
+    monkeypatch.setattr(who_progress, "_trial", scripted_trial)
+    for frame, share in zip(frames, ("50% right", "75% right"), strict=False):
+        send(served, served.get(f"/who?frame={frame}"), kind="fox")
+        served.settle(TRIALS)
+        assert share in (words := served.text("/who"))
+    assert "Fox: there or not 1 of 2 after 1 lessons 3 of 4" in words
 
 
 def test_cameras_take_turns(lab, served):
