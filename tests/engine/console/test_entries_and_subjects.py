@@ -20,7 +20,7 @@ def two_frames(coop):
     coop.cycle("2025-06-02T09:00", "A brown hen.", sure=["Rusty"])
     coop.cycle("2025-06-02T09:02", "A white hen.", entry="I am fond of Rusty, I think.")
     why = coop.lab.json("why", 1)
-    return next(frame for frame in why["frames"] if frame["image"] != why["photo"])
+    return next(frame for frame in why["frames"] if frame["photo"] != why["photo"])
 
 
 def test_these_pages_load_no_decoder():
@@ -51,7 +51,7 @@ def test_an_entry_and_its_frames_are_put_right(coop, served):
     lab, other = coop.lab, two_frames(coop)
     page = f"/entries/1/frames/{other['frame']}"
     served.post(f"{page}/photo")
-    assert lab.entries()[0]["photo"] == other["image"]
+    assert lab.entries()[0]["photo"] == other["photo"]
 
     described = {"was": other["description"], "text": "A pheasant."}
     assert "The words of entry 1 stay as they were" in served.post(f"{page}/description", **described)
@@ -70,7 +70,7 @@ def test_an_entry_and_its_frames_are_put_right(coop, served):
     told = hidden(served, f"{page}/withdraw", "told")
     assert told == ["What was written from it still stands, for you to check: entry 1."]
     assert told[0] in served.post(f"{page}/withdraw", told=told, delete="yes")
-    assert not (lab.folder / other["image"]).exists() and served.get(page).status_code == 404
+    assert not (lab.folder / other["photo"]).exists() and served.get(page).status_code == 404
     assert served.get(f"/pictures/subjects/{ink}").status_code == 404
 
 

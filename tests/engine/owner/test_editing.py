@@ -138,11 +138,11 @@ def test_a_revision_in_flight_is_held(lab, server):
 def test_another_photo_leaves_the_text_the_models_and_outlasts_an_edit(lab):
     lab.tell("2025-06-02T09:00", "2025-06-02T09:02")
     (before,) = lab.entries()
-    other = next(frame for frame in lab.json("why", 1)["frames"] if frame["image"] != before["photo"])
+    other = next(frame for frame in lab.json("why", 1)["frames"] if frame["photo"] != before["photo"])
     lab.run("edit", 1, "--photo", other["frame"])
-    assert lab.entries() == [before | {"photo": other["image"]}]
+    assert lab.entries() == [before | {"photo": other["photo"]}]
     edit(lab, 1)
-    assert lab.entries()[0]["photo"] == other["image"]
+    assert lab.entries()[0]["photo"] == other["photo"]
 
 
 def test_a_fork_that_inherited_the_text_loses_it_too(lab, server):
