@@ -20,7 +20,7 @@ from engine.diary.records import entry_record
 from engine.diary.views import views_in
 from engine.owner import holding
 from engine.owner.provenance import visit_line
-from events.journal import Entry, as_entry, held_entries
+from events.journal import Entry, as_entry, entries, held_entries
 from events.roster import names_of
 from events.story import Story
 from events.times import Interval
@@ -44,6 +44,7 @@ def list_held(branch: str | None, folder: Path, as_json: bool) -> None:
         story = Story(diary.log, branch)
         held = [(as_entry(story, event), event.payload.claims) for event in held_entries(story)]
         visits = {entry.number: _visit_lines(diary, story, entry) for entry, _ in held}
+        owners = {entry.number for entry in entries(story, "checked = 'owner'")}
     if as_json:
         print_json(
             [
@@ -54,6 +55,7 @@ def list_held(branch: str | None, folder: Path, as_json: bool) -> None:
         return
     for entry, claims in held:
         heading = f"{entry.number}. {entry.title} ({when(entry.time, diary.zone)})"
+        heading += "\n  Accepting it would replace your own text." * (entry.number in owners)
         print_text("\n".join([heading, *claim_lines(claims), *visits[entry.number], ""]))
     click.echo("Next: watchbook held accept N, retry N or reject N." if held else "No entry is held.")
 

@@ -116,6 +116,7 @@ def test_late_footage_is_held_and_survives_another_edit(lab):
     assert [entry["title"] for entry in lab.entries()] == ["My own title"]
     edit(lab, 1, "Again\nOnce more.")
     (held,) = lab.json("held")
+    assert "would replace your own text" in lab.run("held").stdout
     lab.run("held", "accept", 1)
     assert [(entry["text"], entry["revision"], entry["model"]) for entry in lab.entries()] == [
         (held["text"], 4, "lab:pen")
