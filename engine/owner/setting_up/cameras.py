@@ -14,7 +14,7 @@ from events.cameras import SOLE_CAMERA, camera_key, zone_key
 from events.errors import WatchbookError
 from events.masks import Box
 
-_LOGIN = re.compile(r"(\w+://[^:/@]*:)(?!\$\{|\d+/[^@]*\?)(.+)(@[^@]*)")
+_LOGIN = re.compile(r"(\w+://[^:/@]*:)(?!\$\{)(.+)(@[^@]*)")
 _TOKEN = re.compile(r"(?:pass|pwd|token|key|auth|sig|secret)\w*=|\?.*=|[a-z\d_-]{16}", re.IGNORECASE)
 _KINDS_OF_ADDRESS = (
     "It starts with rtsp://, http:// or frigate://, or it is usb:0, pi, or a folder of pictures."
@@ -38,8 +38,8 @@ def source_in_words(source: str, env: Mapping[str, str], folder: Path) -> str:
     except CameraError:
         return "an address that cannot be read" if source else "switched off"
     if found.kind.schemes:
-        return f"{found.kind.name} at {urlsplit(found.address).netloc.rpartition('@')[2]}"
-    return f"the folder {found.address}" if found.kind is FOLDER else f"{found.kind.name} camera"
+        return f"the {found.kind.name} address at {urlsplit(found.address).netloc.rpartition('@')[2]}"
+    return f"the folder {found.address}" if found.kind is FOLDER else f"the {found.kind.name} camera"
 
 
 def is_first_camera(settings: Settings) -> bool:
@@ -140,17 +140,20 @@ def _source(edit: SettingsEdit, name: str, address: str, user: str, password: st
             )
         _check(edit, address)
         return address
-    if found := _LOGIN.fullmatch(address):
-        user, password = user or unquote(found[1].partition("://")[2][:-1]), password or unquote(found[2])
-        rest = found[3][1:]
-    elif named := re.match(r"([^/?@:]*):?@(.*)", rest):
-        user, rest = user or unquote(named[1]), named[2]
+    authority = re.split("[/?#]", rest)[0]
+    path, (login, _, host) = rest.removeprefix(authority), authority.rpartition("@")
+    if "@" in path and (login or not re.fullmatch(r"[^:]*|.*\..*:\d+", host)):
+        raise WatchbookError(
+            "It is unclear where the password ends. Type it in its own box, not in the address."
+        )
+    user, password = user or unquote(login.partition(":")[0]), password or unquote(login.partition(":")[2])
+    rest = host + (path.replace("@", "%40") if user else path)
     if password and not user:
         raise WatchbookError("Type the camera's user name too. It is often admin.")
     before = f"{scheme}://{quote(user, safe='')}:" if user else ""
     whole = f"{before}{quote(password, safe='')}@{rest}" if user else f"{scheme}://{rest}"
     _check(edit, whole)
-    if _TOKEN.search(re.sub("^[^/?]*", "", rest)) or (user and not password):
+    if _TOKEN.search(path) or (user and not password):
         return f"${{{edit.keep_secret(variable_stem(name, 'SECRET_ADDRESS'), whole)}}}"
     return f"{before}${{{edit.keep_secret(variable_stem(name), password)}}}@{rest}" if password else whole
 

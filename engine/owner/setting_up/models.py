@@ -70,8 +70,8 @@ def _use(edit: SettingsEdit, provider: str, usual: dict[str, str], vision: str, 
     }
     if models.get("checker") == usual["writer"]:
         models["checker"] = models["writer"]
-    if "checker" in models and edit.settings.models.embedding == choose_models({}, "local")["embedding"]:
-        models.setdefault("embedding", None)  # it came with the embedded models, and goes with them
+    if provider != "local" and _is_in_use(edit, "local"):
+        models["embedding"] = None  # it came with the embedded models, and goes with them
     for role, name in models.items():
         edit.set(("models", role), name)
 

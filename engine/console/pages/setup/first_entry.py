@@ -34,6 +34,7 @@ def _page(asked: Asked) -> Shown:
         lines=[_PROGRESS[each] for each in happened if each in _PROGRESS],
         entry=next(iter(entries(Story(log), last=1)), None),
         has_source=diary.settings.has_source,
+        is_embedded=diary.settings.models.has_embedded,
         is_running=is_running(diary.folder),
         is_served=diary.settings.console.enabled,
         command=f"watchbook run --diary {shlex.quote(str(diary.folder))}",
