@@ -36,6 +36,8 @@ _BEARING = {
     "entry.withdrawn": {"revisions": "lenders", "deleted": "images"},
     "frame.captured": {"image": "images"},  # it may bring back an image that the quota took
     "frame.described": {"frame": "frames"},
+    "frame.seen": {"frame": "frames"},
+    "lesson.taught": {"frame": "frames"},
     "frame.withdrawn": {"frames": "frames", "deleted": "images"},
     "description.amended": {"frame": "frames"},
     "description.corrected": {"frames": "frames"},
@@ -136,6 +138,7 @@ class Catalogue:
         chosen = self.masthead
         version = repr(
             [code_version(), chosen.all_frames, bool(chosen.subjects), chosen.masks, chosen.approval]
+            + [chosen.photos, chosen.spares_people and chosen.ignored]
         )
         row = self._log.one("SELECT digest FROM events WHERE position = ?", head)
         return version, head, row["digest"] if row else ""
@@ -191,7 +194,6 @@ class Catalogue:
 
     def _record(self, story: Story, positions: list[int]) -> dict[int, str]:
         """Reads from the log those of these revisions that stand, and returns their digests."""
-        choices = {"all_frames": self.masthead.all_frames, "has_keeper": bool(self.masthead.subjects)}
         digests = {}
         for at in range(0, len(positions), _AT_ONCE):
             batch = positions[at : at + _AT_ONCE]
@@ -200,7 +202,7 @@ class Catalogue:
                 self.story, self.masthead, min((entry.start for entry in found), default=END)
             )
             for entry in found:
-                digest, card, body = record_of(story, entry, public=public, **choices)
+                digest, card, body = record_of(story, entry, public=public, masthead=self.masthead)
                 self._db.execute("INSERT OR IGNORE INTO bodies VALUES (?, ?)", [digest, body])
                 self._db.execute(
                     "REPLACE INTO cards VALUES (?, ?, ?, ?)", [story.branch, entry.position, digest, card]

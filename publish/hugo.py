@@ -50,7 +50,7 @@ def export_posts(
     originals: Mapping[int, Path],
 ) -> list[str]:
     """Returns the problems that it worked round. `originals` are the posts that entries were imported from."""
-    pictures, ours, in_the_way = Pictures(story.log, masthead.masks), read_manifest(site), []
+    pictures, ours, in_the_way = Pictures(story.log, masthead), read_manifest(site), []
     with open_catalogue(cache, story, masthead) as catalogue:
         folders, pages = {}, dict[Card, str]()
         for card in catalogue.live.cards:

@@ -26,3 +26,6 @@ class Masthead:
     zones: Zones = field(default_factory=dict)
     approval: bool = False
     views: Mapping[str, str] = field(default_factory=dict)  # by camera, if there are several
+    photos: bool = True
+    spares_people: bool = False
+    ignored: Masks = field(default_factory=Masks)  # where nobody is looked for

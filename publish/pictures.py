@@ -9,29 +9,42 @@ from PIL import Image
 from events.errors import DamagedDiary
 from events.frames import masks_on
 from events.log import Log
-from events.masks import Masks, masked
+from events.masks import masked
 from events.media import HOW_TO_MEND
+from publish.masthead import Masthead
 from publish.output import File, StandIn, key_of
+from publish.sparing import blurred, blurs_for
 
 THUMB, MEDIUM, LARGE = 320, 720, 1400
 # With these, a large photo, a strip of thumbnails and the page around them stay under 300 kB.
 _MOST_BYTES = {THUMB: 10_000, MEDIUM: 60_000, LARGE: 150_000}
 _QUALITIES = (80, 68, 55)
+_ALL = ((0.0, 0.0, 1.0, 1.0),)
 _KEY = "1"  # raise this when the encoding changes
 
 SizedImage = tuple[str, int, int]  # a stored image, with its width and height
 
 
 class Pictures:
-    def __init__(self, log: Log, masks: Masks) -> None:
+    def __init__(self, log: Log, masthead: Masthead) -> None:
         self.problems: list[str] = []
-        self._media, self._masks_on = log.media, lru_cache(maxsize=256)(partial(masks_on, log, masks))
-        self._masked = lru_cache(maxsize=1)(lambda image: masked(log.media.get(image), self._masks_on(image)))
+        self._media, self._masks_on = (
+            log.media,
+            lru_cache(maxsize=256)(partial(masks_on, log, masthead.masks)),
+        )
+        self._blurs_for = lru_cache(maxsize=256)(partial(blurs_for, log, masthead))
+        self._masked = lru_cache(maxsize=1)(self._hidden)
+
+    def _hidden(self, image: str) -> bytes:
+        blurs = self._blurs_for(image)
+        return masked(
+            blurred(self._media.get(image), _ALL if blurs is None else blurs), self._masks_on(image)
+        )
 
     def path(self, picture: SizedImage, width: int = LARGE) -> str:
         # New masks make new addresses, so that no cache goes on showing the old picture.
-        masks = self._masks_on(picture[0])
-        name = picture[0][:20] + (f"-{key_of(repr(list(masks)))[:6]}" if masks else "")
+        masks = [*self._masks_on(picture[0]), *(self._blurs_for(picture[0]) or ())]
+        name = picture[0][:20] + (f"-{key_of(repr(masks))[:6]}" if masks else "")
         return (
             f"previews/{name}-{width}.jpg" if width < picture[1] and width < LARGE else f"photos/{name}.jpg"
         )

@@ -85,7 +85,7 @@ def plan_site(catalogue: Catalogue, owners: OwnersWork, next_due: datetime | Non
         "credits": sorted(credits),
         "has_custom_css": "custom.css" in assets,
     }
-    pictures = Pictures(catalogue.story.log, masthead.masks)
+    pictures = Pictures(catalogue.story.log, masthead)
     renderer = Renderer(masthead, pictures, shared, owners.templates)
     extras = [*(file_of(name, content) for name, content in assets.items()), *typesetter.files]
     basis = {

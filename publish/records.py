@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from PIL import Image
@@ -22,8 +23,10 @@ from events.story import Story
 from events.threads import Mentions, former_tally, traces_in
 from events.times import Interval
 from events.visits_within import visits_within
+from publish.masthead import Masthead
 from publish.output import key_of
 from publish.repeats import repeats_among
+from publish.sparing import blurs_for
 from publish.visits.days import VisitedDay
 from publish.visits.public import PublicVisits
 
@@ -117,13 +120,17 @@ class CardRecord(NamedTuple):
     body: str
 
 
-def record_of(
-    story: Story, entry: Entry, *, public: PublicVisits, all_frames: bool, has_keeper: bool
-) -> CardRecord:
-    log = story.log
+def record_of(story: Story, entry: Entry, *, public: PublicVisits, masthead: Masthead) -> CardRecord:
+    log, has_keeper = story.log, bool(masthead.subjects)
     frames = _own_frames(log, entry)
     photo = _photo_frame(log, entry, frames)
-    pictured = {frame.id for frame in frames if frame.stored and (all_frames or frame is photo)}
+    blurs = cache(partial(blurs_for, log, masthead))
+    if photo and blurs(photo.image) is None:  # another of its frames may have been checked
+        others = sorted((frame for frame in frames if frame.stored), key=lambda frame: -frame.showing)
+        photo = next((frame for frame in others if blurs(frame.image) is not None), None)
+    shown = [frame for frame in frames if frame.stored and (masthead.all_frames or frame is photo)]
+    pictured = {frame.id for frame in shown if blurs(frame.image) is not None}
+    is_imported = entry.image and not entry.photo and blurs(entry.image) is not None
     repeats = repeats_among(log, frames, pictured)
     glimpses = [
         Glimpse(
@@ -158,7 +165,7 @@ def record_of(
     ).model_dump_json()
     fields: dict[str, Any] = {
         "time": entry.time.isoformat(),
-        "photo": _picture(photo) if photo else None if entry.photo else _imported_picture(log, entry),
+        "photo": _picture(photo) if photo else _imported_picture(log, entry) if is_imported else None,
         "number": entry.number,
         "title": " ".join(entry.title.split()) or f"Entry {entry.number}",
         "trigger": entry.trigger if entry.model else "",
@@ -180,7 +187,8 @@ def record_of(
         "cited_times": _cited_times(log, claims),
     }
     card = json.dumps(fields, separators=(",", ":"))
-    return CardRecord(key_of(card + body), card, body)
+    hidden = [boxes for frame in filter(None, [photo, *shown]) if (boxes := blurs(frame.image))]
+    return CardRecord(key_of(card + body + repr(hidden) * bool(hidden)), card, body)
 
 
 def _cited_times(log: Log, claims: list[Claim]) -> list[int]:

@@ -72,7 +72,11 @@ class Diary:
         """As it stands this instant. A run takes up a stricter edit at once, and a laxer one when it ends."""
         held, typed = self.settings.privacy, privacy_in_file(self.folder)
         masks = tuple(dict.fromkeys([*held.masks, *typed.masks]))
-        strictest = PrivacySettings(masks=masks, approval=held.approval or typed.approval)
+        strictest = PrivacySettings(
+            masks=masks,
+            approval=held.approval or typed.approval,
+            people="private" if "private" in (held.people, typed.people) else "shown",
+        )
         if strictest != held:
             self.settings = self.settings.model_copy(update={"privacy": strictest})
         return strictest

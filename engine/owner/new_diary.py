@@ -75,5 +75,6 @@ def _settings_text(preset: str, tables: Tables, notes: Sequence[str]) -> str:
         for hint in _PLACE_HINTS:
             place.add(tomlkit.comment(hint))
     document["place"] = place
+    tables = {**tables, "privacy": {"people": "private", **tables.get("privacy", {})}}
     document.update({name: dict(table) for name, table in tables.items() if name != "place"})
     return tomlkit.dumps(document)

@@ -1,6 +1,8 @@
+from typing import Annotated, Literal
+
 from pydantic import Field
 
-from engine.base.section import Section
+from engine.base.section import AnyCase, Section
 from engine.keyframes.settings import Areas
 
 
@@ -11,4 +13,8 @@ class PrivacySettings(Section):
     )
     approval: bool = Field(
         default=False, description="Hold every entry of the live branch until you accept it."
+    )
+    people: Annotated[Literal["private", "shown"], AnyCase] = Field(
+        default="shown",
+        description='"private" blurs heads, and keeps times and looks off the site. A new diary has it.',
     )

@@ -30,6 +30,7 @@ class SiteSettings(Section):
     look: Annotated[Literal["linen", "brass", "meadow"], AnyCase] = Field(
         default="linen", description='Its colours and type: "linen", "brass" or "meadow".'
     )
+    photos: bool = Field(default=True, description="Set it to false for a journal of text alone.")
     all_frames: bool = Field(
         default=False,
         description="Publish every frame that an entry was written from, and not only its photo.",

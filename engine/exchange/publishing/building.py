@@ -15,6 +15,7 @@ from engine.diary.views import views_in
 from engine.exchange.publishing.owners_files import read_owners_work
 from events.errors import DiaryBusy, WatchbookError
 from events.event import NewEvent
+from events.masks import Masks
 from events.media import write_atomically
 from events.payload import text_hash
 from events.payloads.calls import StepFailed
@@ -111,6 +112,10 @@ def masthead_of(diary: Diary) -> Masthead:
         zone=diary.zone,
         masks=diary.masks(),
         approval=privacy.approval,
+        spares_people=privacy.people == "private",
+        ignored=Masks(
+            settings.keyframes.ignore, {name: each.ignore for name, each in settings.all_cameras.items()}
+        ),
         zones=settings.zones,
         views=views_in(diary),
         fahrenheit=settings.place.uses_fahrenheit,
