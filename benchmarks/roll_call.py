@@ -18,7 +18,7 @@ from unittest.mock import patch
 from benchmarks.seeing import DRAWS, FIRST_HELD_OUT, LAST_DAY, labels_of, new_diary, teach
 from engine.diary import Diary
 from engine.models.local import perceiving
-from engine.pipeline.roll_call.counting import Tally, tally
+from engine.pipeline.roll_call.counting import RollTally, tally
 from engine.pipeline.roll_call.roll import Roll, roll_of
 from engine.vision.seeing.detectors import open_detector
 from engine.vision.seeing.interface import View
@@ -42,7 +42,7 @@ def seen_in(diary: Diary, pictures: Iterable[Path]) -> Iterator[tuple[Path, list
         yield path, findings.detections if findings else []
 
 
-def mark(title: str, found: Tally, truth: int) -> None:
+def mark(title: str, found: RollTally, truth: int) -> None:
     is_miscounted = found.outcome in ("short", "counted") and found.count != truth
     results[title][found.outcome + ", with a wrong count" * is_miscounted] += 1
 

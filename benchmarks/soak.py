@@ -33,7 +33,7 @@ from engine.camera import CameraError, Shot
 from engine.context.schedule import next_due
 from engine.diary import Diary
 from engine.pipeline.live.engine import Engine
-from engine.watch.post import Detectors, Post
+from engine.watch.post import Detectors, WatchPost
 from engine.watch.telling import Teller
 from events.errors import WatchbookError
 from events.journal import entries, frames_of
@@ -71,7 +71,7 @@ def watch(folder, clock, days, samples, foxes):
     engine, process = Engine(diary, lambda errand: errand.run(diary)), psutil.Process()
     engine.watch.grab = grab
     detectors = Detectors(diary, lambda: clock.value)
-    posts = [Post(diary, name, detectors) for name in diary.settings.cameras]
+    posts = [WatchPost(diary, name, detectors) for name in diary.settings.cameras]
     teller = Teller(diary, tuple, lambda: clock.value)
 
     def keep_watch(share):

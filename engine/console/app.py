@@ -20,7 +20,7 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 from starlette.routing import Route
 
 from engine.console.asking import Asked, Done, Shown, Way
-from engine.console.guard import LOGIN_SECONDS, Guard, Refusal
+from engine.console.guard import LOGIN_SECONDS, Guard, TurnedAway
 from engine.console.jobs import Jobs
 from engine.console.rendering import render, surroundings, without_commands
 from engine.console.static import static_file
@@ -75,7 +75,7 @@ class Console:
             try:
                 typed = await _form_of(request) if is_act else request.url.query
                 response = await run_in_threadpool(self._guarded, answer, request, typed)
-            except Refusal as refusal:
+            except TurnedAway as refusal:
                 response = self._trouble(request, refusal.status, str(refusal))
             response.headers.setdefault("Cache-Control", "no-store")
             response.headers.update(_HEADERS)
@@ -89,7 +89,7 @@ class Console:
         try:
             values = parse_qs(typed, keep_blank_values=True, max_num_fields=_MOST_FIELDS)
         except ValueError:
-            raise Refusal(413, f"A form may have at most {_MOST_FIELDS} fields.") from None
+            raise TurnedAway(413, f"A form may have at most {_MOST_FIELDS} fields.") from None
         values |= {name: [str(value)] for name, value in request.path_params.items()}
         try:
             self.guard.check_host(request, url := self._url())
@@ -97,12 +97,12 @@ class Console:
                 self.guard.check_origin(request, url)
             return answer(request, values)
         except WatchbookError as error:  # in .env, so it is not known who may hear more
-            raise Refusal(503, "The console is shut until the diary's .env is put right.") from error
+            raise TurnedAway(503, "The console is shut until the diary's .env is put right.") from error
 
     def _admitted(self, way: Way, request: Request, values: dict[str, list[str]]) -> Response:
         if not self.guard.is_admitted(request):
             if request.method == "POST" or request.url.path.startswith("/pictures/"):
-                raise Refusal(
+                raise TurnedAway(
                     401, "You have been logged out. Log in again in another tab, and try once more."
                 )
             here = request.url.path + f"?{request.url.query}" * bool(request.url.query)
@@ -119,7 +119,7 @@ class Console:
             status = 503 if isinstance(error, DiaryBusy) else 409 if way.is_act else 404
             message = explain_failure(error)
             message = asked.diary.redact(message) if "diary" in vars(asked) else message
-            raise Refusal(status, without_commands(message) if way.is_act else message) from None
+            raise TurnedAway(status, without_commands(message) if way.is_act else message) from None
         finally:
             self.jobs.put_off(asked.chores)
         if isinstance(answer, Response):
@@ -134,7 +134,7 @@ class Console:
     def _once(self, way: Way, request: Request, asked: Asked) -> Shown | Done | Response:
         """Each form has a mark of its own, which a forger cannot read and a second tap repeats."""
         if self.guard.opened("form", asked.text("once")) is None:
-            raise Refusal(403, "That page is out of date. Open it again.")
+            raise TurnedAway(403, "That page is out of date. Open it again.")
         key = repr([request.url.path, sorted(asked.values.items())])
         with self._lock:
             turn, done = self._done.setdefault(str(hash(key)), (threading.Lock(), []))
@@ -215,9 +215,9 @@ async def _form_of(request: Request) -> str:
     with suppress(ClientDisconnect):
         async for piece in request.stream():
             if len(body := body + piece) > MOST_BYTES:
-                raise Refusal(413, f"That is over the limit of {MOST_BYTES // 1000} kB for a form.")
+                raise TurnedAway(413, f"That is over the limit of {MOST_BYTES // 1000} kB for a form.")
         return body.decode(errors="replace")
-    raise Refusal(400, "The connection was lost, so nothing was done.")
+    raise TurnedAway(400, "The connection was lost, so nothing was done.")
 
 
 def _within(values: dict[str, list[str]]) -> str:

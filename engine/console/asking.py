@@ -11,7 +11,7 @@ from starlette.responses import Response
 
 from engine.config.settings_file import FILE_NAME
 from engine.console.jobs import Hearing, Jobs
-from engine.diary import Chore, Diary
+from engine.diary import Diary, DiaryTask
 from engine.pipeline.live.reloading import open_live
 from events.errors import WatchbookError
 
@@ -27,7 +27,7 @@ class Asked:
     values: Mapping[str, list[str]]  # of the path, and of the query or the form
     is_act: bool
     said: list[str] = field(default_factory=list)  # what the act's function reported
-    chores: list[Chore] = field(default_factory=list)
+    chores: list[DiaryTask] = field(default_factory=list)
     closing: ExitStack = field(default_factory=ExitStack)
 
     @property

@@ -31,7 +31,7 @@ NEEDS_PASSWORD = (
 )
 
 
-class Refusal(Exception):
+class TurnedAway(Exception):
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
         self.status = status
@@ -60,15 +60,15 @@ class Guard:
             return
         own = socket.gethostname().lower().partition(".")[0]
         if not (name and (_is_address(name) or name in ("localhost", own, f"{own}.local", _host_in(url)))):
-            raise Refusal(403, "This is not the console's address. To use it, set `url` under [console].")
+            raise TurnedAway(403, "This is not the console's address. To use it, set `url` under [console].")
         if len(self.password()) < SHORTEST_PASSWORD:
-            raise Refusal(403, NEEDS_PASSWORD)
+            raise TurnedAway(403, NEEDS_PASSWORD)
 
     def check_origin(self, request: Request, url: str) -> None:
         origin, site = request.headers.get("origin"), request.headers.get("sec-fetch-site", "same-origin")
         is_ours = origin is None or origin == url or origin.partition("://")[2] == request.headers.get("host")
         if not is_ours or site not in ("same-origin", "none"):
-            raise Refusal(403, "That came from another site, so nothing was done.")
+            raise TurnedAway(403, "That came from another site, so nothing was done.")
 
     def is_admitted(self, request: Request) -> bool:
         return not self.password() or self.opened("login", request.cookies.get(self.cookie, "")) is not None
@@ -78,14 +78,14 @@ class Guard:
         with self._lock:
             recent = [who for at, who in self._wrong if time.monotonic() - at < _GUESSES_WITHIN]
             if len(recent) >= _GUESSES_IN_ALL or recent.count(client) >= _GUESSES_EACH:
-                raise Refusal(
+                raise TurnedAway(
                     429, "There have been too many wrong passwords. Try again in a quarter of an hour."
                 )
             if not hmac.compare_digest(
                 *(hashlib.sha256(each.encode()).digest() for each in (guess, self.password()))
             ):
                 self._wrong.append((time.monotonic(), client))
-                raise Refusal(401, "That is not the password.")
+                raise TurnedAway(401, "That is not the password.")
         return self.sealed("login", secrets.token_hex(8))
 
     def sealed(self, purpose: str, value: Any) -> str:

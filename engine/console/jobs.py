@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.base.progress import Reporter
-from engine.diary import Chore
+from engine.diary import DiaryTask
 from engine.owner.failures import explain_failure
 from engine.pipeline.live.reloading import open_live
 from engine.pipeline.live.worker import fault_of
@@ -30,7 +30,7 @@ _DIED = "That was stopped, or ran out of memory. Try again."
 
 @dataclass
 class Job:
-    work: Chore
+    work: DiaryTask
     said: list[str] = field(default_factory=list)  # notes and warnings, as they come
     result: Any = None
     failure: str = ""
@@ -55,7 +55,7 @@ class Jobs:
         self._lanes: dict[str, queue.Queue[Job]] = {}
         self._jobs: dict[tuple[str, str], Job] = {}
 
-    def start(self, lane: str, key: str, work: Chore) -> Job:
+    def start(self, lane: str, key: str, work: DiaryTask) -> Job:
         """`work` is given the diary, and must pickle. One of that key that has not begun will do instead."""
         with self._lock:
             if (job := self._jobs.get((lane, key))) and not job.has_begun:
@@ -72,7 +72,7 @@ class Jobs:
             self._lanes[lane].put(job)
             return job
 
-    def finish(self, lane: str, key: str, work: Chore, seconds: float) -> Job:
+    def finish(self, lane: str, key: str, work: DiaryTask, seconds: float) -> Job:
         """Waits for it, and raises what it raised."""
         job = self.start(lane, key, work)
         if not job.ended.wait(seconds):
@@ -83,7 +83,7 @@ class Jobs:
             raise WatchbookError(job.failure)
         return job
 
-    def put_off(self, chores: list[Chore]) -> None:
+    def put_off(self, chores: list[DiaryTask]) -> None:
         for chore in chores:
             self.start(CHORES, pickle.dumps(chore).hex(), chore)
 
@@ -142,7 +142,7 @@ def _work(folder: Path) -> None:
 
     with suppress(EOFError, KeyboardInterrupt):
         while work := pickle.load(sys.stdin.buffer):
-            diary, chores = None, list[Chore]()
+            diary, chores = None, list[DiaryTask]()
             try:
                 with (diary := open_live(folder)):
                     diary.report = Hearing(lambda line, redact=diary.redact: send(redact(line)))  # type: ignore[misc]

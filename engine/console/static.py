@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 import publish
-from engine.console.guard import Refusal
+from engine.console.guard import TurnedAway
 
 _OWN, _JOURNALS = Path(__file__).with_name("assets"), Path(publish.__file__).with_name("assets")
 _FILES = {path.name: path for path in (_JOURNALS / "style.css", _JOURNALS / "icon.svg", *_OWN.iterdir())}
@@ -21,7 +21,7 @@ _ICONS = {"icon-192.png": 192, "icon-512.png": 512}
 def static_file(request: Request) -> Response:
     name = request.path_params["name"]
     if name not in _FILES and name not in _ICONS:
-        raise Refusal(404, "There is no such file.")
+        raise TurnedAway(404, "There is no such file.")
     content = _icon(_ICONS[name]) if name in _ICONS else _FILES[name].read_bytes()
     headers = {"ETag": f'"{hashlib.sha256(content).hexdigest()[:16]}"', "Cache-Control": "no-cache"}
     if request.headers.get("if-none-match") == headers["ETag"]:

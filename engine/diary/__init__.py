@@ -45,7 +45,7 @@ class Diary:
     typed_masks: Masks = field(
         default_factory=Masks
     )  # all that the file has had since the settings were read
-    put_off: list["Chore"] | None = None  # the console keeps nobody waiting for these
+    put_off: list["DiaryTask"] | None = None  # the console keeps nobody waiting for these
 
     @classmethod
     def open(cls, folder: Path, *, read_only: bool = False, clock: Callable[[], datetime] = utc_now) -> Self:
@@ -109,7 +109,7 @@ class Diary:
             )
         return camera_key(typed)
 
-    def afterwards(self, chore: "Chore") -> None:
+    def afterwards(self, chore: "DiaryTask") -> None:
         """For what follows an owner's act and may take long, such as building the site. It must pickle."""
         if self.put_off is None:
             chore(self)
@@ -163,7 +163,7 @@ class Diary:
             lock.release()
 
 
-Chore = Callable[[Diary], object]
+DiaryTask = Callable[[Diary], object]
 
 
 def load_env(folder: Path) -> dict[str, str]:

@@ -12,7 +12,7 @@ from paho.mqtt.client import MQTTMessage, topic_matches_sub
 from engine.diary import Diary
 from engine.home_assistant.entities import BUTTON, NOTE, entities_of, health_of
 from engine.home_assistant.readings import MOST_BYTES, Readings
-from engine.mqtt.connection import BrokerError, Connection
+from engine.mqtt.connection import BrokerError, BrokerLink
 from engine.mqtt.device import ALERT_PHOTO, BIRTH, OFFLINE, ONLINE, Device, Entity
 from engine.owner.talking import leave_note
 from engine.pipeline.live.requests import Requests
@@ -42,7 +42,7 @@ def serve(diary: Diary, stopping: threading.Event) -> None:
 
 
 def try_home_assistant(diary: Diary) -> str:
-    with Connection(diary.settings.mqtt, diary.env) as connection:
+    with BrokerLink(diary.settings.mqtt, diary.env) as connection:
         connection.require()
     return f"The broker takes the login. `watchbook run` shows the diary as {diary.settings.site.title!r}."
 
@@ -87,7 +87,7 @@ class _Bridge:
         self._health_due = self._rested = 0.0
         ours = [device.topic(key) for key in (BUTTON.key, NOTE.key, "removals")]
         chosen = {each.topic for each in diary.settings.home_assistant.topics}
-        self._connection = Connection(
+        self._connection = BrokerLink(
             diary.settings.mqtt,
             diary.env,
             topics=[BIRTH, device.config_topic(), device.availability, *ours, *chosen],

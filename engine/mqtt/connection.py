@@ -26,7 +26,7 @@ class BrokerError(WatchbookError):
     """Its message holds no secret."""
 
 
-class Connection:
+class BrokerLink:
     """The callbacks run on the connection's own thread, so they must be quick and must not raise."""
 
     def __init__(

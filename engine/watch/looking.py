@@ -25,8 +25,8 @@ from engine.pipeline.alerts.meetings import NEWS_FOR, is_cooling_off, record_met
 from engine.pipeline.alerts.notifying import Alert, has_listeners, notify
 from engine.pipeline.alerts.pressing import wish_message
 from engine.pipeline.alerts.weighing import (
-    Match,
     Showing,
+    WishHit,
     by_description,
     by_detector,
     by_model,
@@ -180,7 +180,7 @@ class Looker:
         """What the detector has settled is told before any other model is called. False if a wish is left open."""
         diary, settings, kept = self._diary, self._diary.settings, list[int]()
 
-        def settle(wish: Wish, match: Match | None, causes: Sequence[int] = ()) -> None:
+        def settle(wish: Wish, match: WishHit | None, causes: Sequence[int] = ()) -> None:
             if not (self._has_come(wish, showing.time, bool(match)) and match) or is_cooling_off(
                 diary, wish, showing
             ):
@@ -216,7 +216,7 @@ class Looker:
                 unkept = Frame(
                     0, showing.time, "", 0, 0, "peak", 0, text, 0, None, False, camera=self._camera
                 )
-                answer = Match(text, "model") if by_model(asker, recipe, wish, [unkept]) else None
+                answer = WishHit(text, "model") if by_model(asker, recipe, wish, [unkept]) else None
             settle(wish, answer, [*caller.calls, *asker.calls])
         self.is_owed = due != unsettled
         return bool(text) and not self.is_owed
@@ -259,7 +259,7 @@ class Looker:
         except WatchbookError:  # the next cycle reports it
             return next(last_good_recipes(self._diary))
 
-    def _tell_unrecorded(self, wish: Wish, showing: Showing, match: Match, jpeg: bytes) -> None:
+    def _tell_unrecorded(self, wish: Wish, showing: Showing, match: WishHit, jpeg: bytes) -> None:
         """A full disk must not keep a fox from the owner."""
         diary = self._diary
         if has_listeners(diary.settings):

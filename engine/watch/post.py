@@ -85,7 +85,7 @@ class _InTurn:
         return iter(found)
 
 
-class Post:
+class WatchPost:
     """`offer` is called as things arrive, and `step` from a thread of its own."""
 
     def __init__(self, diary: Diary, camera: str, detectors: Detectors) -> None:

@@ -21,7 +21,7 @@ from engine.pipeline.frigate.following import follow
 from engine.pipeline.live.reloading import open_live
 from engine.pipeline.live.rolls import call_due_rolls
 from engine.pipeline.live.worker import fault_of
-from engine.watch.post import Detectors, Post
+from engine.watch.post import Detectors, WatchPost
 from engine.watch.sentry import Tiding
 from engine.watch.telling import Teller
 
@@ -35,7 +35,7 @@ class Duties:
     def __init__(self, diary: Diary, to_engine: BinaryIO) -> None:
         self._diary, self._to_engine, self._detectors = diary, to_engine, Detectors(diary)
         self._grabbed: queue.SimpleQueue[tuple[str, Shot | CameraError]] = queue.SimpleQueue()
-        self._posts: dict[str, Post] = {}
+        self._posts: dict[str, WatchPost] = {}
         self.stopping = threading.Event()
 
     def begin(self) -> list[threading.Thread]:
@@ -58,7 +58,7 @@ class Duties:
             self._grabbed.put((camera, arrival))
             return
         if camera not in self._posts:
-            self._posts[camera] = Post(self._diary, camera, self._detectors)
+            self._posts[camera] = WatchPost(self._diary, camera, self._detectors)
             self._repeat(self._posts[camera].step, _TICK)
         self._posts[camera].offer(arrival)
 

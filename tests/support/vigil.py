@@ -6,7 +6,7 @@ from datetime import timedelta
 from PIL import Image
 
 from engine.camera import Glance
-from engine.watch.post import Detectors, Post
+from engine.watch.post import Detectors, WatchPost
 from engine.watch.telling import Teller
 from tests.support.clips import RED, WHITE, Visit, share_of
 from tests.support.clips import yard as scene
@@ -46,7 +46,7 @@ class Vigil:
     def start(self):
         self.diary = self.lab.open(clock=lambda: self.yard.now)
         detectors = Detectors(self.diary, lambda: self.seconds)
-        self.posts = {name: Post(self.diary, name, detectors) for name in ("coop", "run")}
+        self.posts = {name: WatchPost(self.diary, name, detectors) for name in ("coop", "run")}
         troubles = lambda: [alert for post in self.posts.values() for alert in post.troubles()]  # noqa: E731
         self.teller = Teller(self.diary, troubles, lambda: self.seconds)
         return self

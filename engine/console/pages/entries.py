@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import Any
 
 from engine.console.asking import Asked, Done, Shown, Way, act
-from engine.diary import Chore, Diary
+from engine.diary import Diary, DiaryTask
 from engine.owner import editing, withdrawal
 from engine.owner.talking import MAX_TEXT, Reliance, correct_description, correct_sighting, entries_telling
 from events.claims import claims_of
@@ -34,7 +34,7 @@ def named(numbers: Sequence[int]) -> str:
     return f"entries {', '.join(first)} and {last}" if first else f"entry {last}"
 
 
-def _in_the_lane(asked: Asked, work: Chore) -> Any:
+def _in_the_lane(asked: Asked, work: DiaryTask) -> Any:
     job = asked.jobs.finish(MENDING, repr(work), work, _PATIENCE)
     asked.said += job.said
     return job.result

@@ -7,9 +7,9 @@ from typing import Any
 from urllib.parse import urlencode
 
 from engine.console.asking import Asked, Done, Shown, Way, act
-from engine.console.pages.who_card import STALE, Card, Spot, look_at, usual_size
+from engine.console.pages.who_card import STALE, CropCard, Spot, look_at, usual_size
 from engine.console.pages.who_progress import standings
-from engine.diary import Chore, Diary
+from engine.diary import Diary, DiaryTask
 from engine.owner.talking import add_subject
 from engine.owner.teaching.labels import Vocabulary
 from engine.owner.teaching.marks import Sheet
@@ -43,9 +43,9 @@ def _page(asked: Asked) -> Shown:
     return Shown("who.html", values, any(each.is_behind for each in progress))
 
 
-def _card_to_show(asked: Asked) -> Card | None:
+def _card_to_show(asked: Asked) -> CropCard | None:
     diary, skipped = asked.diary, _numbers(asked, "skipped")
-    if card := Card.of(diary, asked.number("frame", 0)):
+    if card := CropCard.of(diary, asked.number("frame", 0)):
         if asked.number("look", card.look) == card.look:
             return card.told(*asked.texts("said"))
         return card
@@ -53,11 +53,11 @@ def _card_to_show(asked: Asked) -> Card | None:
     turns = Counter(row["camera"] for row in Frames(diary.log).numbered([*skipped, *taught]).rows("camera"))
     for camera in sorted(diary.cameras(), key=turns.__getitem__):
         for frame, _ in frames_to_ask(diary.log, camera, skipped, finds_first=bool(asked.text("adding"))):
-            return Card.of(diary, frame)
+            return CropCard.of(diary, frame)
     return None
 
 
-def _question(asked: Asked, card: Card) -> dict[str, Any]:
+def _question(asked: Asked, card: CropCard) -> dict[str, Any]:
     diary, frame = asked.diary, card.frame
     vocabulary = Vocabulary(diary, frame["camera"])
     is_tapped = bool(asked.text("at")) and asked.number("frame", 0) == frame["id"]
@@ -129,7 +129,7 @@ def _add(asked: Asked) -> Done:
         return Done(_address(asked, card), f"{added} {error}")
 
 
-def _go_on(asked: Asked, card: Card, spot: Spot, answer: str) -> Done:
+def _go_on(asked: Asked, card: CropCard, spot: Spot, answer: str) -> Done:
     """After a tap on the picture there may be more to tap, so the owner says when that is all."""
     card = card.told(f"{spot.key}|{answer}")
     if card.unanswered or not spot.guess:
@@ -137,7 +137,7 @@ def _go_on(asked: Asked, card: Card, spot: Spot, answer: str) -> Done:
     return _teach(asked, card)
 
 
-def _teach(asked: Asked, card: Card) -> Done:
+def _teach(asked: Asked, card: CropCard) -> Done:
     vocabulary = Vocabulary(asked.diary, card.frame["camera"])
     present = {each.id for each in vocabulary.subjects}
     for spot, label in card.answers.items():
@@ -157,8 +157,8 @@ def _undo(asked: Asked) -> Done:
     return Done(_address(asked, frame=frame))
 
 
-def _card_answered(asked: Asked) -> Card:
-    card = Card.of(asked.diary, asked.number("frame"))
+def _card_answered(asked: Asked) -> CropCard:
+    card = CropCard.of(asked.diary, asked.number("frame"))
     if not card or card.look != asked.number("look"):
         raise WatchbookError(STALE)
     return card.told(*asked.texts("said"))
@@ -176,7 +176,7 @@ def _check_nameable(*kinds: str) -> None:
         raise WatchbookError("People are never named.")
 
 
-def _finish(asked: Asked, work: Chore) -> Any:
+def _finish(asked: Asked, work: DiaryTask) -> Any:
     job = asked.jobs.finish(LESSONS, repr(work), work, _PATIENCE)
     asked.said += job.said
     return job.result
@@ -205,7 +205,7 @@ def _sitting(asked: Asked) -> dict[str, str]:
     return {name: asked.text(name) for name in ("adding", "taught", "skipped") if asked.text(name)}
 
 
-def _address(asked: Asked, card: Card | None = None, **more: object) -> str:
+def _address(asked: Asked, card: CropCard | None = None, **more: object) -> str:
     on = {"frame": card.frame["id"], "look": card.look, "said": card.said} if card else {}
     values = {name: value for name, value in {**_sitting(asked), **on, **more}.items() if value != ""}
     return f"/who?{urlencode(values, doseq=True)}".removesuffix("?")

@@ -28,7 +28,7 @@ class Spot:
 
 
 @dataclass(frozen=True)
-class Card:
+class CropCard:
     frame: Row
     look: int  # the account of the frame that the finds are from
     finds: list[Spot]

@@ -11,14 +11,14 @@ from events.detections import lessons
 TRIALS = "accuracy"  # the lane
 _WORDS = {"named at all": "Knows who it is", "names given": "The names that it gives are right"}
 
-Scores = dict[str, tuple[int, int]]  # by what is measured: how many were right, and of how many
+Marks = dict[str, tuple[int, int]]  # by what is measured: how many were right, and of how many
 
 
 @dataclass(frozen=True)
 class Standing:
     camera: str
     lessons: int
-    trials: list[tuple[int, Scores]]  # oldest first, each with its number of lessons
+    trials: list[tuple[int, Marks]]  # oldest first, each with its number of lessons
     is_behind: bool
     failure: str
 
@@ -42,7 +42,7 @@ def standings(asked: Asked) -> list[Standing]:
     return found
 
 
-def _trial(camera: str, diary: Diary) -> tuple[int, Scores]:
+def _trial(camera: str, diary: Diary) -> tuple[int, Marks]:
     from engine.owner.teaching.forgetting import forget_pictures
     from engine.vision.seeing.progress import progress_of  # it loads the models
 

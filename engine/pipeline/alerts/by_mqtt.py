@@ -26,7 +26,7 @@ def send_by_mqtt(
     picture: bytes | None,
 ) -> str:
     """Returns what went wrong. The picture must be masked already."""
-    from engine.mqtt.connection import Connection  # most diaries never need paho
+    from engine.mqtt.connection import BrokerLink  # most diaries never need paho
 
     try:
         device = Device.of(folder, settings.site.title)
@@ -42,7 +42,7 @@ def send_by_mqtt(
             "has_photo": bool(picture),
         }
         were_retained: list[bool] = []
-        with Connection(
+        with BrokerLink(
             settings.mqtt,
             env,
             topics=list(announcements),

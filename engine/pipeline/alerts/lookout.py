@@ -16,8 +16,8 @@ from engine.diary.recipe import Recipe
 from engine.models.errors import BadReply, ModelError
 from engine.pipeline.alerts.meetings import NEWS_FOR, is_met_in, record_met
 from engine.pipeline.alerts.weighing import (
-    Match,
     Showing,
+    WishHit,
     by_description,
     by_detector,
     by_model,
@@ -119,7 +119,7 @@ def _weigh_run(
         (each, by_description(diary.settings, wish, showings[each.id], each.description)) for each in run
     ]
     for frame, answer in answers:
-        if isinstance(answer, Match):
+        if isinstance(answer, WishHit):
             record(showings[frame.id], frame.id, answer)
             return True
     doubtful = [frame for frame, answer in answers if answer]
@@ -128,7 +128,7 @@ def _weigh_run(
     caller = Caller(diary, recipe.summariser, "lookout", recipe.branch)
     try:
         if shown := by_model(caller, recipe, wish, doubtful):
-            record(showings[shown.id], shown.id, Match(shown.description, "model"), causes=caller.calls)
+            record(showings[shown.id], shown.id, WishHit(shown.description, "model"), causes=caller.calls)
     except ModelError as error:
         record_failure(caller, f"wish:{run[0].id}:{text_hash(wish.what)}", error)
         return isinstance(error, BadReply)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from engine.config.tables.alerts import Wish
 from engine.diary import Diary
 from engine.diary.overtaking import stop_if_overtaken
-from engine.pipeline.alerts.weighing import Match, Showing
+from engine.pipeline.alerts.weighing import Showing, WishHit
 from events.event import NewEvent
 from events.frames import Frames
 from events.log import Row
@@ -38,7 +38,7 @@ def record_met(
     wish: Wish,
     showing: Showing,
     frame: int,
-    match: Match,
+    match: WishHit,
     span: Interval | None = None,
     causes: Sequence[int] = (),
 ) -> None:

@@ -47,7 +47,7 @@ class Showing:
 
 
 @dataclass(frozen=True)
-class Match:
+class WishHit:
     seen: str
     by: Literal["detector", "description", "model"]
 
@@ -65,11 +65,11 @@ def wishes_for(settings: Settings, showing: Showing) -> list[Wish]:
     return [wish for wish in wishes if is_within(showing.time, wish.hours, settings.place)]
 
 
-def by_detector(settings: Settings, wish: Wish, showing: Showing, *, may_ask: bool = True) -> Match | None:
+def by_detector(settings: Settings, wish: Wish, showing: Showing, *, may_ask: bool = True) -> WishHit | None:
     kinds = _kinds(settings, wish, showing, "yes")
     if not kinds and sought(wish.what).but_not and not (may_ask and has_second_opinion(settings)):
         kinds = _strangers(settings, wish, showing)
-    return Match(counted(kinds[0], kinds.count(kinds[0])), "detector") if kinds else None
+    return WishHit(counted(kinds[0], kinds.count(kinds[0])), "detector") if kinds else None
 
 
 def needs_description(settings: Settings, wish: Wish, showing: Showing) -> bool:
@@ -82,18 +82,20 @@ def needs_description(settings: Settings, wish: Wish, showing: Showing) -> bool:
 
 def by_description(
     settings: Settings, wish: Wish, showing: Showing, text: str
-) -> Match | Literal["ask"] | None:
+) -> WishHit | Literal["ask"] | None:
     answer = sought(wish.what).in_description(text)
     boxes = [*showing.changes, *(each.box for each in showing.found or ())]
     if boxes and not any(_is_placed(settings, wish, showing, box) for box in boxes):
         return None
     if answer == "yes":
-        return Match(text, "description")
+        return WishHit(text, "description")
     unknown = _kinds(settings, wish, showing, "perhaps") if sought(wish.what).but_not else []
     if unknown and not any(
         stock_kind(each.kind) and not each.is_denied and each.kind not in unknown for each in beings_in(text)
     ):
-        return Match(counted(unknown[0], 1), "detector")  # neither can say what it is, and that was the wish
+        return WishHit(
+            counted(unknown[0], 1), "detector"
+        )  # neither can say what it is, and that was the wish
     return "ask" if answer == "perhaps" else None
 
 

@@ -8,9 +8,10 @@ from typing import Literal
 
 from events.beings import Being, beings_in
 from events.denials import affirmed
+from events.folding import fold
 from events.kinds import ANIMAL, PERSON, VEHICLE, lineage
 
-Answer = Literal["yes", "no", "perhaps"]
+WishAnswer = Literal["yes", "no", "perhaps"]
 
 _EXCEPT = re.compile(
     r"\b(?:(?:that|which|who)(?: is|'s| are)? (?:not|isn't|aren't)|other than|apart from|but not|except(?: for)?"
@@ -38,7 +39,7 @@ class Sought:
     def is_alive(self) -> bool:
         return bool(self.kinds) and not any(VEHICLE in lineage(each.kind) for each in self.kinds)
 
-    def in_detection(self, kind: str) -> Answer:
+    def in_detection(self, kind: str) -> WishAnswer:
         """ "Perhaps" is for one that is known too roughly, such as an animal, when the wish is for a fox."""
         if self.phrase == _words(kind):  # a taught kind, such as an open door
             return "yes"
@@ -52,7 +53,7 @@ class Sought:
             return "perhaps" if lineage(kind)[0] in _ANYTHING else "no"  # a bird among hens is a hen
         return "yes" if any(each.is_true_of(kind) for each in self.kinds) else "perhaps"
 
-    def in_description(self, text: str) -> Answer:
+    def in_description(self, text: str) -> WishAnswer:
         """ "Perhaps" is for one that may say it in other words, which takes a model to tell."""
         said = affirmed(text).lower()
         if not self.kinds:
@@ -74,7 +75,7 @@ class Sought:
 
 @lru_cache(maxsize=64)
 def sought(wish: str) -> Sought:
-    wanted, *unwanted = _EXCEPT.split(wish.lower().replace("’", "'"), maxsplit=1)
+    wanted, *unwanted = _EXCEPT.split(fold(wish).lower().replace("’", "'"), maxsplit=1)
     if wanted.strip(" ,") == "anything" and unwanted:
         wanted = " or ".join(_ANYTHING)
     kinds, but_not = (

@@ -10,7 +10,7 @@ from engine.camera import CameraError
 from engine.camera.frigate_api import FrigateApi
 from engine.camera.source import parse_source
 from engine.diary import Diary
-from engine.mqtt.connection import ANSWER_SECONDS, BrokerError, Connection
+from engine.mqtt.connection import ANSWER_SECONDS, BrokerError, BrokerLink
 from engine.pipeline.frigate import frigate_cameras
 from engine.pipeline.frigate.listing import ObjectLister
 from engine.pipeline.frigate.objects import MOST_MESSAGE_BYTES, from_message
@@ -69,7 +69,7 @@ def try_frigate(diary: Diary) -> str:
         raise WatchbookError(" ".join(troubles))
     if not diary.settings.mqtt.broker:
         return f"{', '.join(found)}, asked every {POLL_SECONDS:g} seconds"
-    with Connection(diary.settings.mqtt, diary.env) as connection:
+    with BrokerLink(diary.settings.mqtt, diary.env) as connection:
         connection.require()
     return f"{', '.join(found)}, and the MQTT broker answers"
 
@@ -98,7 +98,7 @@ class _Follower:
         self._diary, self._camera, self._lister, self._stopping = diary, camera, lister, stopping
         self._prefix = lister.setup.topic_prefix
         self._waiting: deque[bytes] = deque(maxlen=_MOST_WAITING)
-        self._connection: Connection | None = None
+        self._connection: BrokerLink | None = None
         self._is_heard = False  # the broker may be one that Frigate does not use
         self._must_read = True
         self._read_at = self._checked_at = self._well_at = time.monotonic()
@@ -119,7 +119,7 @@ class _Follower:
         if not self._diary.settings.mqtt.broker:
             return
         try:
-            connection = Connection(
+            connection = BrokerLink(
                 self._diary.settings.mqtt,
                 self._diary.env,
                 topics=[f"{self._prefix}/events", f"{self._prefix}/available"],

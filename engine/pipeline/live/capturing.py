@@ -17,7 +17,7 @@ from engine.keyframes.scanning import scan_still
 from engine.keyframes.shape import STORED
 from engine.pipeline.cameras import camera_of_file
 from engine.pipeline.live.sources import LiveCamera, live_cameras
-from engine.pipeline.live.watching import Pictures
+from engine.pipeline.live.watching import Shots
 from events.cameras import SOLE_CAMERA
 from events.errors import DamagedDiary
 from events.frames import Frames
@@ -35,12 +35,12 @@ class Capture:
     jpeg: bytes = field(default=b"", repr=False)  # at full size, which the diary does not keep
 
 
-def capture(diary: Diary, grab: Callable[[], Pictures], *, reuse: bool = False) -> list[Capture]:
+def capture(diary: Diary, grab: Callable[[], Shots], *, reuse: bool = False) -> list[Capture]:
     pictures = cache(grab)
     return [_capture(diary, live, pictures, reuse) for live in live_cameras(diary).values()]
 
 
-def _capture(diary: Diary, live: LiveCamera, pictures: Callable[[], Pictures], reuse: bool) -> Capture:
+def _capture(diary: Diary, live: LiveCamera, pictures: Callable[[], Shots], reuse: bool) -> Capture:
     camera, now = live.name, diary.now()
     last = diary.log.one(
         "SELECT time, picture, frame FROM well_dated_tries WHERE camera = ? AND picture != '' ORDER BY id DESC LIMIT 1",

@@ -23,7 +23,7 @@ from engine.pipeline.live.opening import begin_cycle, open_seer, see_undecided
 from engine.pipeline.live.quota import keep_quota
 from engine.pipeline.live.reloading import recipes_to_try, reload, report_broken_edit
 from engine.pipeline.live.sources import check_wishes
-from engine.pipeline.live.watching import Pictures
+from engine.pipeline.live.watching import Shots
 from engine.pipeline.run import Run
 from engine.vision.describe import Describer
 from engine.vision.seeing.see import Seer
@@ -54,7 +54,7 @@ class _Failures:
 def run_cycle(
     diary: Diary,
     files: Sequence[Path],
-    grab: Callable[[], Pictures],
+    grab: Callable[[], Shots],
     trigger: Trigger,
     *,
     reuse: bool = False,

@@ -16,7 +16,7 @@ from events.event import NewEvent
 from events.payloads.calls import StepFailed
 from events.times import stamp
 
-Pictures = dict[str, Shot | CameraError]  # by camera
+Shots = dict[str, Shot | CameraError]  # by camera
 
 
 class Watch:
@@ -40,7 +40,7 @@ class Watch:
         except CameraError as error:
             raise CameraError(live.explain(error), error.kind) from None
 
-    def pictures(self) -> Pictures:
+    def pictures(self) -> Shots:
         """One from each camera, or why there is none. One that is down must not hold up the others."""
 
         def picture(camera: str) -> Shot | CameraError:

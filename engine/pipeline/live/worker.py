@@ -15,7 +15,7 @@ from engine.diary import Diary
 from engine.pipeline.alerts.hangs import alert_to_a_hung_model, record_hang
 from engine.pipeline.live.reloading import open_live, reload
 from engine.pipeline.live.watchdog import HUNG, PROGRESS, on_stall
-from engine.pipeline.live.watching import Pictures
+from engine.pipeline.live.watching import Shots
 from events.deadlines import showing_progress, still_working
 from events.errors import WatchbookError
 from events.payloads.live import Trigger
@@ -33,7 +33,7 @@ class Errand:
 
     files: list[Path]
     trigger: Trigger | None = None
-    seen: Pictures = field(default_factory=dict)
+    seen: Shots = field(default_factory=dict)
     is_retry: bool = False  # with no trigger, the last cycle is resumed
 
     def run(self, diary: Diary) -> int | None:

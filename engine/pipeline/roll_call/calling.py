@@ -15,7 +15,7 @@ from engine.keyframes.likeness import same_picture
 from engine.keyframes.scanning import scan_still
 from engine.keyframes.shape import STORED
 from engine.models.errors import CapReached
-from engine.pipeline.roll_call.counting import Tally, tally
+from engine.pipeline.roll_call.counting import RollTally, tally
 from engine.pipeline.roll_call.roll import Roll, camera_for, roll_of
 from engine.pipeline.roll_call.rounds import Round, latest_round
 from engine.pipeline.roll_call.wording import lateness, put_in_words
@@ -48,7 +48,7 @@ def call_roll(diary: Diary, name: str, shots: Iterable[Shot], detector: Detector
         call.record(roll_of(diary, name), _unsure(doubt, diary.redact(reason)))
 
 
-def _take(diary: Diary, shots: Iterable[Shot], wanted: int) -> tuple[list[Shot], Tally | None]:
+def _take(diary: Diary, shots: Iterable[Shot], wanted: int) -> tuple[list[Shot], RollTally | None]:
     """Pictures that differ, and what is wrong with them."""
     distinct: dict[bytes, Shot] = {}
     taken, trouble = 0, ""
@@ -68,8 +68,8 @@ def _take(diary: Diary, shots: Iterable[Shot], wanted: int) -> tuple[list[Shot],
     return pictures, _unsure("picture", f"{shortage} {trouble}".strip())
 
 
-def _unsure(doubt: str, reason: str) -> Tally:
-    return Tally("unsure", doubt=doubt, reason=reason)
+def _unsure(doubt: str, reason: str) -> RollTally:
+    return RollTally("unsure", doubt=doubt, reason=reason)
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class _Call:
     round: Round
     pictures: list[Shot]
 
-    def count(self, detector: Detector | None, fault: Tally | None) -> None:
+    def count(self, detector: Detector | None, fault: RollTally | None) -> None:
         roll = roll_of(self.diary, self.name)
         if roll.obstacle or fault or detector is None:
             setup = _unsure("setup", roll.obstacle or "There is no detector.")
@@ -88,7 +88,7 @@ class _Call:
         elif not (detector.is_paid and self._repeat_if_unchanged(roll)):
             self._look(roll, detector)
 
-    def record(self, roll: Roll, found: Tally, seen: tuple[Shot, str, Findings] | None = None) -> None:
+    def record(self, roll: Roll, found: RollTally, seen: tuple[Shot, str, Findings] | None = None) -> None:
         diary, earlier = self.diary, self.round.counts
         message, cited = put_in_words(diary, roll, found)
         result = found.outcome, found.count, found.doubt

@@ -24,7 +24,7 @@ _WHOLE = (0, 0, 1, 1)
 
 
 @dataclass(frozen=True)
-class Tally:
+class RollTally:
     outcome: RollOutcome
     count: int | None = None
     doubt: str = ""
@@ -46,7 +46,7 @@ class _Glance:
         return len(self.clear) + self.doubtful
 
 
-def tally(roll: Roll, pictures: Sequence[Sequence[Detection]]) -> Tally:
+def tally(roll: Roll, pictures: Sequence[Sequence[Detection]]) -> RollTally:
     glances, expected = [_glance(roll, found) for found in pictures], roll.expected
     counts = [len(glance.clear) for glance in glances]
     best = max(range(len(glances)), key=lambda at: (bool(glances[at].stranger), glances[at].most))
@@ -55,35 +55,35 @@ def tally(roll: Roll, pictures: Sequence[Sequence[Detection]]) -> Tally:
         return sum(is_so) >= _AGREEING * len(glances)
 
     if stranger := glances[best].stranger:
-        return Tally(
+        return RollTally(
             "unsure", None, "stranger", f"There may be a stranger among them: {stranger}.", best=best
         )
     if expected and _counts_animals(roll) and (most := max(counts)) > expected:
         if counts.count(most) == 1 < len(counts):
-            return Tally(
+            return RollTally(
                 "unsure", None, "counts", f"The count is between {min(counts)} and {most}.", best=best
             )
         reason = f"There seem to be {most}, so one may be a stranger."
-        return Tally("unsure", None, "stranger", reason, best=counts.index(most))
+        return RollTally("unsure", None, "stranger", reason, best=counts.index(most))
     if expected and agreed([count >= expected for count in counts]):
         return _settled("all", glances, min(count for count in counts if count >= expected))
     if not roll.is_taught:
         reason = "The detector cannot count them until it has lessons on this camera, from `watchbook teach`."
-        return Tally("unsure", None, "untaught", reason, best=best)
+        return RollTally("unsure", None, "untaught", reason, best=best)
     # One may hide behind another, so a picture with fewer is outvoted. One with more is not.
     most = max(glance.most for glance in glances)
     if agreed([count == most for count in counts]):
         return _settled("short" if expected else "counted", glances, most)
     reason = f"The count is between {min(counts)} and {most}."
-    return Tally("unsure", None, "counts", reason, best=best)
+    return RollTally("unsure", None, "counts", reason, best=best)
 
 
-def _settled(outcome: RollOutcome, glances: Sequence[_Glance], count: int) -> Tally:
+def _settled(outcome: RollOutcome, glances: Sequence[_Glance], count: int) -> RollTally:
     agreeing = [at for at, glance in enumerate(glances) if len(glance.clear) == count]
     named = Counter(subject for at in agreeing for subject in _surely_among(glances[at].clear))
     present = frozenset(subject for subject, times in named.items() if times >= _AGREEING * len(agreeing))
     best = max(agreeing, key=lambda at: sum(each.score for each in glances[at].clear))
-    return Tally(outcome, count, present=present, best=best)
+    return RollTally(outcome, count, present=present, best=best)
 
 
 def _glance(roll: Roll, found: Sequence[Detection]) -> _Glance:

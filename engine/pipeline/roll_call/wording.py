@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from engine.diary import Diary
-from engine.pipeline.roll_call.counting import Tally
+from engine.pipeline.roll_call.counting import RollTally
 from engine.pipeline.roll_call.roll import Roll
 from events.frames import Frames
 from events.roster import Subject
@@ -13,7 +13,7 @@ from events.visits_words import counted, listed, plural
 from events.withdrawals import in_withdrawn_hours
 
 
-def put_in_words(diary: Diary, roll: Roll, tally: Tally) -> tuple[str, list[int]]:
+def put_in_words(diary: Diary, roll: Roll, tally: RollTally) -> tuple[str, list[int]]:
     """With the frames that it tells of."""
     kind, count, expected = next(iter(roll.kinds), ""), tally.count or 0, roll.expected
     if tally.outcome == "unsure":

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from engine.mqtt.connection import BrokerError, Connection
+from engine.mqtt.connection import BrokerError, BrokerLink
 from engine.mqtt.settings import MqttSettings
 from tests.support.broker import PASSWORD, USER
 from tests.support.streams import free_port, wait_for
@@ -14,7 +14,7 @@ ENV = {"MQTT_PASSWORD": PASSWORD}
 
 def test_a_cut_connection_leaves_its_will_and_comes_back_subscribed(broker):
     other, heard, connects = broker.client("alive"), [], []
-    with Connection(
+    with BrokerLink(
         MqttSettings(**broker.settings),
         ENV,
         topics=["door"],
@@ -42,9 +42,9 @@ def test_tls_takes_only_a_trusted_certificate(broker, tmp_path, monkeypatch):
     broker.start()
     broker.client()  # it has opened all its ports once it answers
     settings = MqttSettings(broker=f"mqtts://127.0.0.1:{port}", user=USER)
-    with Connection(settings, ENV) as connection, pytest.raises(BrokerError, match="signed certificate"):
+    with BrokerLink(settings, ENV) as connection, pytest.raises(BrokerError, match="signed certificate"):
         connection.require()
     monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
-    with Connection(settings, ENV) as connection:
+    with BrokerLink(settings, ENV) as connection:
         connection.require()
         assert connection.publish("door", "open")
