@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from events.denials import denials_in
+from events.folding import fold
 from events.kinds import ANIMAL, BIRD, PERSON, VEHICLE, lineage, stock_kind
 from events.visits_words import SMALL_NUMBERS
 
@@ -72,7 +73,7 @@ class Being:
 
 
 def beings_in(text: str) -> list[Being]:
-    found = list(_WORD.finditer("".join(letter.lower()[0] for letter in text)))
+    found = list(_WORD.finditer("".join(letter.lower()[0] for letter in fold(text))))
     words = [each[0] for each in found]
     denied = {at for start, end in denials_in(text) for at in range(start, end)}
     return [
@@ -80,6 +81,10 @@ def beings_in(text: str) -> list[Being]:
         for at, word in enumerate(words)
         if (kind := _kind_of(word)) and _is_a_being(words, at)
     ]
+
+
+def means_a_person(word: str) -> bool:
+    return _kind_of(word) == PERSON
 
 
 def _kind_of(word: str) -> str | None:

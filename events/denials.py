@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from events.folding import fold
+
 Extent = tuple[int, int]
 
 _TOKEN = re.compile(r"\w+(?:['’-]\w+)*|[,;:.!?()\n—]")
@@ -55,6 +57,7 @@ def denied(text: str) -> str:
 
 def denials_in(text: str) -> list[Extent]:
     """In order, and none overlaps another."""
+    text = fold(text)
     if not _DENIAL.search(text) or _IS_PORTUGUESE.search(text):
         return []
     spans: list[Extent] = []

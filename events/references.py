@@ -3,9 +3,11 @@
 import re
 from dataclasses import dataclass
 
+from events.folding import fold
+
 _NUMBER = r"(?P<number>[1-9]\d{0,6}+)(?![\w%°]|[:.,/]\d|-\d\d-\d|-[a-z])"
 _FIRST = re.compile(
-    r"(?:\b(?P<label>observations?|entry|entries)[ \xa0]{1,3}(?P<sign>(?:no\.?|nr\.?|number|№|#)[ \xa0]?)?"
+    r"(?:\b(?P<label>observations?|obs\.?|entry|entries)(?: {1,3}|(?=#))(?P<sign>(?:no\.?|nr\.?|number|№|#) ?)?"
     rf"|(?<![\w&/#=])#){_NUMBER}",
     re.IGNORECASE,
 )
@@ -22,7 +24,7 @@ _A_WAY_IN = re.compile(r"\b(?:no|free|side|rear|front|gate|vehicle|garage|park) 
 _LEADS_TO_AN_ENTRY = re.compile(
     r"(?:^|[^\w\s]|\n|\b(?:in|see|since|from|(?:un)?like|and|or|but|of|to|as|than|with|after|before|until|about"
     r"|per|cf|also|that|when|between|recall|remember|(?:re)?read|compare|echoes|post|note|diary|journal"
-    r"|(?!number|mark|label|rank|rat|paint|tagg|band|vot|sport|colou?r|sh|r)[a-z]+ed|recalled|remembered))[ \xa0]*$",
+    r"|(?!number|mark|label|rank|rat|paint|tagg|band|vot|sport|colou?r|sh|r)[a-z]+ed|recalled|remembered)) *$",
     re.IGNORECASE,
 )
 _NUMBERED_THING = re.compile(
@@ -50,10 +52,10 @@ class Reference:
 
 
 def find_references(text: str) -> list[Reference]:
-    references, position = [], 0
+    text, references, position = fold(text), [], 0
     while first := _FIRST.search(text, position):
         found, position = [Reference(first.start(), first.end(), int(first["number"]))], first.end()
-        is_plural = (first["label"] or "").lower().endswith("s")
+        is_plural = (first["label"] or "").lower() in ("observations", "entries")
         while (more := _NEXT.match(text, position)) and (
             more["sign"] or (is_plural and not _MEASURE.match(text, more.end()))
         ):

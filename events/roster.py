@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from events.folding import name_key
 from events.log import Row
 from events.projections.keeping import KEEPERS_NAMES, PROFILES, SUBJECT_NOTES
 from events.sightings import FRAME_STANDS, last_seen
@@ -74,19 +75,19 @@ def _profiles(story: Story) -> dict[int, dict[str, Any]]:
                 part: row[part] for part in ("name", "looks", "gone") if row[part] is not None
             }
     keepers = {row["id"]: row["name"] for row in story.rows(KEEPERS_NAMES, ENTRY_STANDS)}
-    owners = {profile["name"].casefold() for profile in profiles.values() if "name" in profile}
+    owners = {name_key(profile["name"]) for profile in profiles.values() if "name" in profile}
     for count, (id, profile) in enumerate(profiles.items(), 1):
         name, named_by = profile.get("name"), "owner"
         if not name:  # a name that the owner has since given to another is theirs
             name, named_by = keepers.get(id), "keeper"
-            name = name if name and name.casefold() not in owners else None
+            name = name if name and name_key(name) not in owners else None
         profile.update(name=name, named_by=named_by if name else None, label=name or f"unnamed {count}")
     return profiles
 
 
 def subject_called(subjects: list[Subject], name: object) -> Subject | None:
-    wanted = " ".join(str(name).split()).casefold()
-    return next((subject for subject in subjects if subject.label.casefold() == wanted), None)
+    wanted = name_key(str(name))
+    return next((subject for subject in subjects if name_key(subject.label) == wanted), None)
 
 
 def _notes(story: Story, subject: int) -> list[Note]:

@@ -3,7 +3,7 @@
 import re
 
 _BREAK = re.compile(r"(?<=[.!?…])[\"'”’)*]*\s+(?=[\"'“‘(*]*[^\W_a-z])|(?<=[。！？])|\n+")
-_ABBREVIATION = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|St|Mt|No|vs|approx|e\.g|i\.e|[A-HJ-Z])\.$")
+_ABBREVIATION = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|St|Mt|No|Obs|vs|approx|e\.g|i\.e|[A-HJ-Z])\.$")
 
 
 def split_sentences(text: str) -> list[str]:

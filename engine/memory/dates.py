@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from events.folding import fold
+
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
 _NUMBERS = "a two three four five six seven eight nine ten".split()  # noqa: SIM905
@@ -31,7 +33,7 @@ class Period:
 
 
 def period_in(question: str, today: date) -> Period | None:
-    text = " ".join(question.split())
+    text = " ".join(fold(question).split())
     for pattern, read in _PATTERNS:
         if found := re.search(rf"\b{_BOUND}(?:{pattern})\b", text, re.IGNORECASE | re.ASCII):
             parts = {name: part.lower() for name, part in found.groupdict("").items()}

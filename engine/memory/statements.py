@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from engine.base.sentences import split_sentences
 from events.beings import Being, beings_in
 from events.denials import affirmed, denied
+from events.folding import fold
 
 _PRONOUN = re.compile(r"\b(?:s?he|they|his|her|him|their|them)\b", re.IGNORECASE)
 _POINTS_BACK = re.compile(r"(?:its?|both|each|one of|the other|another|one (?:is|has))\b", re.IGNORECASE)
@@ -81,7 +82,7 @@ def _names_again(being: Being, earlier: str) -> bool:
 
 def _without_absences(sentence: str) -> str:
     absent = denied(sentence)
-    if not (beings_in(absent) or re.search(r"\bno[ -]one\b", absent, re.IGNORECASE)):
+    if not (beings_in(absent) or re.search(r"\bno[ -]one\b", fold(absent), re.IGNORECASE)):
         return sentence
     pieces = ["", *_BETWEEN_CLAUSES.split(sentence.rstrip(".!"))]
     kept, told = "", ""

@@ -10,6 +10,7 @@ from engine.diary.views import views_in
 from engine.memory.views import Views
 from events.cameras import camera_key
 from events.errors import WatchbookError
+from events.folding import name_key
 from events.roster import roster, subject_called
 from events.story import Story
 from events.times import BEGINNING, END
@@ -94,7 +95,7 @@ def ask_about_visits(
     if subject and not who:
         names = ", ".join(each.label for each in subjects)
         raise WatchbookError(f"No subject has that name. The roster has {names or 'nobody'}.")
-    where = next((name for name in zones if zone and name.casefold() == zone.casefold()), None)
+    where = next((name for name in zones if zone and name_key(name) == name_key(zone)), None)
     if zone and not where:
         known = f"The zones are: {', '.join(zones)}." if zones else "Draw one with `zones` under [camera]."
         raise WatchbookError(f"No zone has that name. {known}")

@@ -13,6 +13,7 @@ from engine.writing.briefing.material import Material
 from events.beings import beings_in
 from events.detections import detections_in
 from events.flock import kind_in
+from events.folding import name_key
 from events.kinds import lineage, stock_kind
 from events.roster import Subject
 from events.story import Story
@@ -82,5 +83,5 @@ def _weight(company: Company) -> float:
 def _agrees(correction: str, happening: Happening) -> bool:
     said = [each for each in beings_in(correction) if not each.is_denied]
     kind = happening.visit.kind
-    is_named = any(word.casefold() in correction.casefold() for word in happening.names)
+    is_named = any(name_key(word) in name_key(correction) for word in happening.names)
     return is_named or any(each.may_be(kind) for each in said) or not stock_kind(kind)

@@ -11,6 +11,7 @@ from engine.writing.checking.against_visits import name_in, those_meant
 from engine.writing.checking.numbers import in_digits
 from engine.writing.checking.verdicts import Evidence
 from events.beings import beings_in
+from events.folding import name_key
 from events.visits_words import roughly
 
 _UNITS = {"second": 1, "minute": 60, "hour": 3600}
@@ -117,7 +118,7 @@ def wrong_order(stated: str, account: Account) -> Iterator[str]:
         # Either may have done something while the other stayed.
         if not any(a.visit.start <= b.visit.end for a in one.happenings for b in other.happenings):
             yield f"{other.happenings[0].who} came before {one.happenings[0].who}"
-    if any(each.zone and each.zone.casefold() in stated.casefold() for each in account.happenings):
+    if any(each.zone and name_key(each.zone) in name_key(stated) for each in account.happenings):
         return  # the last to come may be the first in the nest box
     for actor in actors:
         own = actor.happenings[0]

@@ -11,6 +11,7 @@ from engine.writing.checking.clauses import Clause
 from engine.writing.checking.numbers import in_digits
 from engine.writing.checking.verdicts import Evidence
 from events.beings import Being, beings_in
+from events.folding import fold, name_key
 from events.visits_words import counted, listed, number, plural
 
 _VAGUE = frozenset(("someone", "somebody", "anyone", "anybody", "creature", "creatures", "traffic", "pet"))
@@ -61,7 +62,7 @@ def faults_against_visits(clause: Clause, evidence: Evidence) -> Iterator[str]:
 
 
 def name_in(text: str, name: str) -> Iterator[re.Match[str]]:
-    return re.finditer(rf"(?<!\w){re.escape(name)}(?![\w'])", text)
+    return re.finditer(rf"(?<!\w){re.escape(fold(name))}(?![\w'])", fold(text))
 
 
 def is_placed(text: str, start: int, end: int) -> bool:
@@ -145,7 +146,7 @@ def _absences(clause: Clause, account: Account) -> Iterator[str]:
     if not clause.denies or not _NEVER_CAME.search(text.lower()) or _FOR_A_WHILE.search(text.lower()):
         return
     denied = [each for each in beings_in(re.sub(r"(?i)\bno[ -]one\b", "nobody", text)) if each.is_denied]
-    views = [view for view in account.views if view.lower() in text.lower()]
+    views = [view for view in account.views if name_key(view) in name_key(text)]
     for each in (each for each in account.happenings if not views or each.view in views):
         is_named = any(any(name_in(text, name)) for name in each.names)
         if is_named or any(being.is_true_of(each.visit.kind) for being in denied):

@@ -13,6 +13,7 @@ from engine.writing.checking.restating import is_manner, plainly, without_figure
 from engine.writing.checking.scope import scope_of
 from engine.writing.checking.verdicts import Evidence
 from events.english import stem
+from events.folding import fold
 
 _CONCRETE = 0.6  # for a word in no list
 _DOUBTFUL = 0.25
@@ -65,7 +66,7 @@ def claims_in(sentence: str, evidence: Evidence, concreteness: Callable[[str], f
 def _claim(
     clause: Clause, passages: list[Excerpt], roster: Mapping[str, str], concreteness: Callable[[str], float]
 ) -> Assertion:
-    subjects = {word for name in roster if name in clause.asserted for word in words(name)}
+    subjects = {word for name in roster if fold(name) in clause.asserted for word in words(name)}
     vouched = frozenset(map(stem, subjects)).union(*(passage.vouches for passage in passages))
     names = {name.lower() for name in _NAME.findall(clause.stated)}
 

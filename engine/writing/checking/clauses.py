@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from engine.base.sentences import words
+from events.folding import fold
 
 _SUBJECT = r"(?:i|he|she|they|it|we|there|the|a|an|his|her|their|its|one|two|three|today|now|then)\b"
 _CLAUSE_END = re.compile(
@@ -81,7 +82,7 @@ class Clause:
 
 
 def clauses_of(sentence: str) -> list[Clause]:
-    sentence = " ".join(sentence.replace("’", "'").split())
+    sentence = " ".join(fold(sentence).replace("’", "'").split())
     texts = [text for piece in _CLAUSE_END.split(sentence) if words(text := piece.strip(" ,"))]
     clauses, is_open = [], False
     for text in texts:

@@ -2,6 +2,8 @@
 
 import re
 
+from events.folding import fold
+
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen"
@@ -31,7 +33,7 @@ _REWRITES = [
 
 def in_digits(text: str) -> str:
     """Also lowers the case and evens out spaces."""
-    text = " ".join(text.lower().replace("’", "'").split())
+    text = " ".join(fold(text).lower().replace("’", "'").split())
     text = _WHOLE.sub(lambda match: str(_value(match[0])), text)
     text = _DECADE.sub(lambda match: f"{_VALUES[match[1] + 'y']}s", text)
     for pattern, replacement in _REWRITES:

@@ -7,6 +7,7 @@ from engine.base.sentences import words
 from engine.config.variety.habits import SMALL_WORDS, word_runs
 from engine.writing.checking.verdicts import Evidence
 from events.beings import beings_in
+from events.folding import fold
 
 # It has seen one or two of the visitors, and will say the same of them all.
 _SWEEPING = re.compile(
@@ -31,8 +32,8 @@ _PART_OF_DAY = re.compile(rf"\b(?:this|the|a) (?:\w+ )?({'|'.join(_HOURS)})\b")
 
 
 def overreaches(sentence: str, evidence: Evidence) -> Iterator[str]:
-    facts = " ".join(source.text for source in evidence.sources).lower()
-    said, known = sentence.lower(), {word.removesuffix("s") for word in words(facts)} | _SAFE
+    facts = fold(" ".join(source.text for source in evidence.sources)).lower()
+    said, known = fold(sentence).lower(), {word.removesuffix("s") for word in words(facts)} | _SAFE
     hours = {time.hour for source in evidence.sources for time in source.times}
     unfounded = [
         *(each[0] for each in _SWEEPING.finditer(said) if not re.search(_ALIKE.get(each[0], each[0]), facts)),

@@ -15,6 +15,7 @@ from engine.writing.checking.overreach import overreaches
 from engine.writing.checking.quantities import Quantity, find_quantities
 from engine.writing.checking.scope import is_of_another_time, scope_of
 from engine.writing.checking.verdicts import Evidence, Source
+from events.folding import fold
 
 _OF_THE_SUN = re.compile(r"\bsun(?:rise|set|down|up)?\b|dawn|dusk|daybreak|light|dark|night", re.IGNORECASE)
 _ALMANAC = re.compile(r"^Sun(?:rise|set) (?:was|is) at .*", re.MULTILINE)
@@ -55,6 +56,7 @@ def faults_in(sentence: str, evidence: Evidence, before: str = "") -> list[str]:
 
 
 def _refuted(sentence: str, evidence: Evidence, before: str) -> Iterator[str]:
+    sentence, before = fold(sentence), fold(before)
     if evidence.has_few_facts:
         yield from overreaches(sentence, evidence)
     if not (evidence.account or evidence.unseen or evidence.light) or is_of_another_time(sentence):
@@ -91,7 +93,7 @@ def figures_in(sentence: str, evidence: Evidence) -> Iterator[Figure]:
             each for each, text in texts.items() if any(map(quantity.agrees_with, _quantities_in(text)))
         ]
         yield Figure(quantity.wording, sources)
-    for countdown in _COUNTDOWN.finditer(sentence):
+    for countdown in _COUNTDOWN.finditer(fold(sentence)):
         unit = countdown[1].lower()
         yield Figure(countdown[0], [each for each, text in texts.items() if _looks_ahead(text, unit)])
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from engine.writing.checking.verdicts import Evidence, Source
+from events.folding import fold
 from events.references import find_references
 
 _ANOTHER_DAY = re.compile(
@@ -51,10 +52,12 @@ class Scope:
 
 def is_of_another_time(sentence: str) -> bool:
     """Plainly so. "Pearl came before Rusty" and "two hens at once" are of this time."""
+    sentence = fold(sentence)
     return bool(find_references(sentence) or _ANOTHER_DAY.search(sentence) or _RECALLS.search(sentence))
 
 
 def scope_of(sentence: str, evidence: Evidence) -> Scope:
+    sentence = fold(sentence)
     cited = tuple(dict.fromkeys(reference.number for reference in find_references(sentence)))
     is_dated = bool(cited or _ANOTHER_DAY.search(sentence))
     quotes_itself = bool(_OWN_WORDS.search(sentence))

@@ -8,6 +8,7 @@ from itertools import combinations
 
 from engine.base.sentences import words
 from events.english import COLOURS, SHADES, stem
+from events.folding import fold
 from events.roster import Subject
 
 _SPELLINGS = {"gray": "grey", "reddish": "red", "golden": "gold", "geese": "goose"}
@@ -73,7 +74,7 @@ def tallies(description: str, subjects: Sequence[Subject], plural: str) -> list[
     """For each kind and colour that is mentioned, who has it, and how many are surely there at once."""
     looks = {subject.id: _looks_of(subject, plural) for subject in subjects}
     kinds, most, further = {own.kind for own in looks.values()}, Counter[Mention](), Counter[Mention]()
-    for sentence in re.split(r"[.!?;]", description):  # the next may tell of the same hen again
+    for sentence in re.split(r"[.!?;]", fold(description)):  # the next may tell of the same hen again
         singly = Counter[Mention]()
         for mention in _each_mention(sentence, kinds):
             singly[mention] += mention.count == 1
@@ -116,7 +117,7 @@ def _may_be(own: Mention, mention: Mention) -> bool:
 
 def _looks_of(subject: Subject, plural: str) -> Mention:
     """In "black hen, red comb", the hen is black. Looks that name no kind are of the keeper's usual one."""
-    head = re.split(r"[,;(]| with ", subject.looks.casefold())[0]
+    head = re.split(r"[,;(]| with ", fold(subject.looks).casefold())[0]
     named, usual = ([plain_word(word) for word in words(text)] or [""] for text in (head, plural))
     kind = usual[-1] if usual[-1] in named or named[-1] in COLOURS else named[-1]
     return Mention(kind, COLOURS.intersection(named))
@@ -130,7 +131,7 @@ def _mentions(description: str, kinds: set[str]) -> list[Mention]:
 
 
 def _each_mention(description: str, kinds: set[str]) -> Iterator[Mention]:
-    for sentence in re.split(r"[.!?;]", description.casefold()):
+    for sentence in re.split(r"[.!?;]", fold(description).casefold()):
         counted, has_denied = "", False
         for part in re.split(r"[,:]", sentence):
             said = words(part)

@@ -37,6 +37,7 @@ from engine.writing.keeping.state_prompt import MOST_NOTES, ShownState, StateWor
 from events.claims import supported_text
 from events.errors import WatchbookError
 from events.event import NewEvent
+from events.folding import fold, name_key
 from events.journal import Entry
 from events.ledger import item_key, requests_and_acts
 from events.payloads.budget import BudgetRequested, Priority
@@ -160,9 +161,9 @@ class _Judges:
         subject, name = subject_called(subjects, fields.get("who")), text_of(fields.get("name"))
         if subject is None or subject.name:
             raise Refused("Only a subject with no name can be named.")
-        if len(name) > _NAME_LENGTH or not _NAME.fullmatch(name) or subject_called(subjects, name):
+        if len(name) > _NAME_LENGTH or not _NAME.fullmatch(fold(name)) or subject_called(subjects, name):
             raise Refused("That is taken, or is not a name.")
-        if name.casefold() not in f"{self.turn.entry.title} {self.turn.entry.text}".casefold():
+        if name_key(name) not in name_key(f"{self.turn.entry.title} {self.turn.entry.text}"):
             raise Refused("The entry does not give that name.")
         return SubjectNamed(entry=self.turn.entry.position, subject=subject.id, name=name)
 
