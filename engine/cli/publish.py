@@ -28,7 +28,7 @@ def command(preview: bool, port: int, overwrite: bool, folder: Path) -> None:
         if not preview:
             click.echo(f"Open {(site / 'index.html').as_uri()}")
             try:
-                deliver(diary, overwrite=overwrite, tell=click.echo)
+                deliver(diary, overwrite=overwrite, by_hand=True, tell=click.echo)
             except WatchbookError as error:
                 problems.append(str(error))
     if preview:

@@ -16,7 +16,7 @@ from publish.output import PENDING, format_manifest, parse_manifest, read_manife
 
 LIST = ".watchbook-deployed"
 _PROBE = ".watchbook-trial"
-_DIARY = "/diary"  # the line of the list that says whose it is
+WHOSE = "/diary"  # the line of the list that says whose it is
 _BETWEEN_CHECKPOINTS = 5000  # files, so that a long first deploy need not start again
 
 
@@ -50,11 +50,16 @@ class Deployed:
     removed: int
 
 
-def mirror(site: Path, destination: Destination, diary: str, *, overwrite: bool = False) -> Deployed:
-    """Adds, then replaces, then removes, so that the site is whole wherever this is stopped."""
+def finished_files(site: Path) -> dict[str, str]:
     wanted = {name: stamp for name, stamp in read_manifest(site).items() if stays_inside(name)}
     if not wanted or PENDING in wanted.values():
         raise WatchbookError(f"The last build of {site} did not finish. Run `watchbook publish`.")
+    return wanted
+
+
+def mirror(site: Path, destination: Destination, diary: str, *, overwrite: bool = False) -> Deployed:
+    """Adds, then replaces, then removes, so that the site is whole wherever this is stopped."""
+    wanted = finished_files(site)
     there = _listed(destination, diary, overwrite=overwrite)
     new = [name for name in wanted if name not in there]
     foreign = destination.existing(site, new) if new and not overwrite else set()
@@ -65,18 +70,18 @@ def mirror(site: Path, destination: Destination, diary: str, *, overwrite: bool 
     stale = [name for name in there if name not in wanted and stays_inside(name)]
     if added or changed or stale:
         there |= dict.fromkeys([*added, *changed, *stale], PENDING)
-        _write_file(destination, LIST, format_manifest(there | {_DIARY: diary}))
+        _write_file(destination, LIST, format_manifest(there | {WHOSE: diary}))
         rounds = [[name for name in added if name != FRONT], changed + [FRONT] * (FRONT in added)]
         for names in rounds:
             for at in range(0, len(names), _BETWEEN_CHECKPOINTS):
                 if at:
-                    _write_file(destination, LIST, format_manifest(there | {_DIARY: diary}))
+                    _write_file(destination, LIST, format_manifest(there | {WHOSE: diary}))
                 destination.send(site, batch := names[at : at + _BETWEEN_CHECKPOINTS])
                 there |= {name: wanted[name] for name in batch}
         if stale:
             destination.remove(stale)
         kept = {name: stamp for name, stamp in there.items() if name in wanted}
-        _write_file(destination, LIST, format_manifest(kept | {_DIARY: diary}))
+        _write_file(destination, LIST, format_manifest(kept | {WHOSE: diary}))
     if foreign:  # only now, so that it never holds up a withdrawal
         raise InTheWay(foreign)
     return Deployed(len(added) + len(changed), len(stale))
@@ -95,7 +100,7 @@ def rehearse(destination: Destination, diary: str) -> None:
 
 def _listed(destination: Destination, diary: str, *, overwrite: bool = False) -> dict[str, str]:
     there = parse_manifest(destination.read(LIST))
-    if there.pop(_DIARY, "") not in ("", diary) and not overwrite:
+    if there.pop(WHOSE, "") not in ("", diary) and not overwrite:
         raise WatchbookError(
             "Another diary is deployed there. Choose another `destination` under [deploy], "
             "or replace it with `watchbook publish --overwrite`."

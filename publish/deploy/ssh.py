@@ -19,7 +19,7 @@ _FORMS = [
 ]
 _LOOKS_REMOTE = re.compile(r"[^/\\]{2,}:|[^/\\]*@")
 _NO_HOST = "Check that the host is up, and `destination`, `host_address` and `port` under [deploy]."
-_ADVICE = {
+ADVICE = {
     "UNPROTECTED PRIVATE KEY": "The key's file must be readable by you alone: chmod 600 it.",
     "Host key verification failed": "The host's key is not the one known. If it was changed on purpose, "
     "remove its line from .known_hosts in the diary, or from ~/.ssh/known_hosts.",
@@ -94,7 +94,7 @@ def _explained(program: str, errors: str) -> str:
     said = [
         line for line in lines if not re.match("rsync error|rsync: connection unexp|Connection closed$", line)
     ]
-    advice = next((advice for symptom, advice in _ADVICE.items() if symptom in errors), "Check [deploy].")
+    advice = next((advice for symptom, advice in ADVICE.items() if symptom in errors), "Check [deploy].")
     return f"{program} says: {(said or lines or ['nothing'])[-1][:300].rstrip('.')}. {advice}"
 
 

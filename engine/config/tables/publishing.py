@@ -1,9 +1,9 @@
 """[site], [deploy] and [hugo]."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from engine.base.section import AnyCase, Section
 
@@ -57,11 +57,23 @@ class SiteSettings(Section):
 
 class DeploySettings(Section):
     destination: _Trimmed = Field(
-        default="", repr=False, description='Where the site is sent: a folder, or "user@host:/path".'
+        default="",
+        repr=False,
+        description='Where the site is sent: a folder, "user@host:/path", or a git repository.',
     )
     enabled: bool = Field(default=True, description="Set it to false to send nothing for a while.")
-    method: Annotated[Literal["rsync", "scp"], AnyCase] = Field(
-        default="rsync", description='How files reach a host: "rsync" or "scp".'
+    method: Annotated[Literal["rsync", "scp", "git", "command"], AnyCase] = Field(
+        default="rsync", description='How files reach a host: "rsync", "scp", "git" or "command".'
+    )
+    git_branch: _Trimmed = Field(
+        default="gh-pages",
+        max_length=100,
+        description="The git branch that holds the site, and nothing else.",
+    )
+    command: tuple[str, ...] = Field(
+        default=(),
+        repr=False,
+        description="A program and its arguments, run in the site's folder in place of sending it to a destination.",
     )
     ssh_key: _Trimmed = Field(default="", description="The private key's file. Default: whatever ssh uses.")
     host_address: _Trimmed = Field(
@@ -73,6 +85,34 @@ class DeploySettings(Section):
     port: int | None = Field(
         default=None, ge=1, le=65535, description="The SSH port. Default: whatever ssh uses."
     )
+
+    @property
+    def is_set(self) -> bool:
+        return bool(self.destination or self.command)
+
+    @field_validator("git_branch")
+    @classmethod
+    def _branch_name(cls, typed: str) -> str:
+        if not re.fullmatch(r"(?!HEAD$|refs/|.*\.lock(/|$))\w[\w-]*([./]\w[\w-]*)*", typed):
+            raise ValueError('give a plain name, such as "gh-pages".')
+        return typed
+
+    @field_validator("command", mode="before")
+    @classmethod
+    def _listed(cls, typed: object) -> object:
+        if isinstance(typed, str) or (isinstance(typed, list) and any("\0" in str(each) for each in typed)):
+            raise ValueError(
+                'give a list of words, such as ["netlify", "deploy", "--prod"]. No shell reads it.'
+            )
+        return typed
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if self.command and self.destination:
+            raise ValueError("give `command` or `destination`, and not both.")
+        if self.method == "command" and not self.command:
+            raise ValueError('method = "command" needs a `command`.')
+        return self
 
 
 class HugoSettings(Section):
