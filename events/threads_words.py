@@ -9,7 +9,9 @@ from importlib.resources import files
 from events.beings import Being, beings_in
 from events.denials import affirmed
 from events.english import EVERYDAY_COLOURS
-from events.kinds import PERSON, stock_kind
+from events.folding import fold
+from events.kinds import PERSON, VEHICLE, lineage, stock_kind
+from events.visits_words import counted
 
 _LONGEST_PHRASE = 5
 
@@ -19,7 +21,7 @@ def things_in(description: str) -> dict[str, str]:
     """Each kind, such as "fox" or "white van", or condition, such as "limp", with the sentence that has it."""
     things: dict[str, str] = {}
     for sentence in _sentences(description):
-        there = affirmed(sentence)
+        there = affirmed(fold(sentence))
         beings = {_spelt(being.word): being for being in beings_in(there) if not being.is_denied}
         tokens, found = _tokens(there), []
         for colours, word in _phrases(tokens, _singular, set(beings)):
@@ -35,6 +37,26 @@ def things_in(description: str) -> dict[str, str]:
         for colours, name in found:
             things.setdefault(_coloured(colours, name), sentence)
     return things
+
+
+def hints_at_people(text: str) -> bool:
+    """By their clothes, their trade or a pronoun."""
+    words = {form for token in _tokens(text) for form in (token, _singular(token))}
+    if words & _listed("personal"):
+        return True
+    return bool(words & _listed("personal_or_animal")) and not any(
+        lineage(being.kind)[-1] not in (PERSON, VEHICLE) for being in beings_in(text)
+    )
+
+
+def impersonal_things_in(description: str) -> list[str]:
+    """Such as "a white van" and "snow". A limp or a red umbrella may be somebody's, and is left out."""
+    personal = {PERSON} | _listed("personal") | _listed("carried") | _listed("conditions")
+    return [
+        thing if thing in _listed("surroundings") and thing != "puddle" else counted(thing, 1)
+        for thing in things_in(description)
+        if thing.split()[-1] not in personal - _listed("surroundings")
+    ]
 
 
 def former_names_in(description: str) -> set[str]:

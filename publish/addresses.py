@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 from datetime import date
 
 from events.log import Log
@@ -41,6 +43,16 @@ def shelf_of(branch: str) -> str:
 def short_name(model: str) -> str:
     """Without its provider, or the folder that a local model lies in."""
     return re.split(r"[/\\]", (model.partition(":")[2] or model).rstrip("/\\"))[-1]
+
+
+def names_for(models: Iterable[str]) -> dict[str, str]:
+    """Each one's short name, with its provider if another has the same."""
+    names = {model: short_name(model) for model in sorted(filter(None, models))}
+    uses = Counter(names.values())
+    return {
+        model: f"{name} ({model.partition(':')[0]})" if uses[name] > 1 and ":" in model else name
+        for model, name in names.items()
+    }
 
 
 def slug(text: str) -> str:

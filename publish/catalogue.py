@@ -25,6 +25,7 @@ from publish.contents import Contents
 from publish.edition import Telling
 from publish.masthead import Masthead
 from publish.output import key_of
+from publish.passers import Coarse
 from publish.records import Body, Card, Picture, record_of
 from publish.visits.changes import ALL_TIME, hours_changed, revisions_in
 from publish.visits.days import VisitedDays
@@ -136,10 +137,8 @@ class Catalogue:
 
     def _state_at(self, head: int) -> tuple[str, int, str]:
         chosen = self.masthead
-        version = repr(
-            [code_version(), chosen.all_frames, bool(chosen.subjects), chosen.masks, chosen.approval]
-            + [chosen.photos, chosen.spares_people and chosen.ignored]
-        )
+        privacy = [chosen.masks, chosen.approval, chosen.photos, chosen.spares_people and chosen.ignored]
+        version = repr([code_version(), chosen.all_frames, bool(chosen.subjects), *privacy])
         row = self._log.one("SELECT digest FROM events WHERE position = ?", head)
         return version, head, row["digest"] if row else ""
 
@@ -224,7 +223,8 @@ class Catalogue:
         sql = "SELECT digest, card FROM cards WHERE branch = ? AND position = ?"
         digest, stored = self._needed(sql, branch, position)
         fields = json.loads(stored)
-        time, photo = datetime.fromisoformat(fields.pop("time")), fields.pop("photo")
+        time = (Coarse if fields.pop("is_coarse") else datetime).fromisoformat(fields.pop("time"))
+        photo = fields.pop("photo")
         day = time.astimezone(self.masthead.zone).date()
         path = entry_path(fields["number"], self._shelf(branch))
         cited = {datetime.fromtimestamp(at, self.masthead.zone).date() for at in fields.pop("cited_times")}

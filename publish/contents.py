@@ -49,8 +49,9 @@ class Contents(BaseModel):
             self.former_census.add(place, card.former_things or {})
         for subject in {subject for subject, *_ in card.seen}:
             self.sighted.setdefault(subject, []).append(place)
-        for subject in {subject for subject, _, sure, _ in card.seen if sure}:
+        for subject in {subject for subject, _, sure, *_ in card.seen if sure}:
             self.surely_sighted.setdefault(subject, []).append(place)
-        self.writers[writer] = self.writers.pop(writer, 0) + 1
+        if not card.by_owner:
+            self.writers[writer] = self.writers.pop(writer, 0) + 1
         self.describers.update(card.describers)
         self.credits.update((what, name, address) for what, name, address in card.credits)

@@ -12,12 +12,14 @@ from zoneinfo import ZoneInfo
 
 from events.errors import WatchbookError
 from events.story import Story
+from events.visits import Visit
 from publish.addresses import short_name
 from publish.catalogue import code_version, open_catalogue
 from publish.edition import earlier_than
 from publish.markdown import plain_markdown, yaml_line
 from publish.masthead import Masthead
 from publish.output import File, key_of, read_manifest, stays_inside, sync
+from publish.passers import Coarse
 from publish.pictures import LARGE, Pictures
 from publish.prose import Segment, excerpt_text, prose_of
 from publish.records import Card
@@ -118,16 +120,19 @@ def _days_of(card: Card, zone: ZoneInfo) -> list[date]:
 
 def _visit_blocks(card: Card, days: list[VisitedDay], masthead: Masthead) -> list[str]:
     hours, clock = card.hours, Wording(masthead).clock
-    visits = [
-        visit
-        for day in days
-        for visit in day.record.visits
-        if hours and visit.start < hours.end and visit.end >= hours.start
-    ]
-    if not visits:
+
+    def is_within(visit: Visit) -> bool:
+        return hours is not None and visit.start < hours.end and visit.end >= hours.start
+
+    visits = [visit for day in days for visit in day.record.visits if is_within(visit)]
+    passers = [visit for day in days for visit in day.record.passers if is_within(visit)]
+    if not (visits or passers):
         return []
-    told = lines_of(visits, days[0].names, masthead.zone, masthead.views)
-    lines = (f"{clock(time)} {words}" for time, words in told)
+    told = lines_of(visits, days[0].names, masthead.zone, masthead.views, passers)
+    lines = (
+        f"In the {clock(time)}: {words}" if isinstance(time, Coarse) else f"{clock(time)} {words}"
+        for time, words in told
+    )
     return [
         "**The detector saw:**",
         "\n".join(f"- {plain_markdown(' '.join(line.split()))}" for line in lines),
@@ -151,7 +156,7 @@ def _post(
     }
     front_matter = [
         *(f"{name}: {yaml_line(value)}" for name, value in fields.items() if value),
-        f"date: {card.time.astimezone(masthead.zone).isoformat(timespec='seconds')}",
+        f"date: {Wording(masthead).iso(card.time)}",
         f"slug: entry-{card.number}",
         *[f"images: [{photo}]"] * bool(photo),
         *[f"cover: {{image: {photo}, relative: true, hiddenInSingle: true}}"] * bool(photo and has_cover),

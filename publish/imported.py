@@ -23,6 +23,8 @@ def typeset(text: str, earlier: Mapping[int, Card], root: str) -> Markup:
     for token in tokens:
         if token.type.startswith("heading"):  # the entry is shown at several depths of a page's outline
             token.tag, token.attrs = "p", {"class": "subhead"} if token.nesting > 0 else {}
+        if token.type == "table_open":  # a wide one scrolls, by keyboard too
+            token.attrs["tabindex"] = "0"
         if token.children:
             token.children = [part for child in token.children for part in _linked(child, earlier, root)]
     return Markup(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))

@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 from pydantic import BaseModel, ConfigDict
 
-from publish.addresses import entry_path
+from publish.addresses import day_path, entry_path, short_name
 from publish.catalogue import Catalogue
 from publish.edition import Edition, Page, Telling
 from publish.output import File, file_of
@@ -61,11 +61,14 @@ def plan_site(catalogue: Catalogue, owners: OwnersWork, next_due: datetime | Non
     plain = list(_pages(edition, subjects, ""))
     paths, links = before.links | {page.path for page in plain}, set[str]()
 
+    posted = {post.time.astimezone(masthead.zone).date() for post in owners.writings if post.time}
+    of_posts = {path for day in posted for path in (day_path(day), f"archive/{day.year}/index.html")}
+
     def exists(path: str) -> bool:
         links.update({path} & paths)
-        return path in paths
+        return path in paths or path in of_posts
 
-    typesetter = Typesetter(owners.writings, exists)
+    typesetter = Typesetter(owners.writings, exists, owners.waiting)
     posts = [typesetter.card(post, post.time, masthead.zone) for post in owners.writings if post.time]
     standing = {page.path: (page.title, typesetter.body(page)) for page in owners.writings if not page.time}
     about = standing.pop(ABOUT)[1].html if ABOUT in standing else ""
@@ -82,12 +85,17 @@ def plan_site(catalogue: Catalogue, owners: OwnersWork, next_due: datetime | Non
     credits = {credit for telling in edition.tellings for credit in telling.contents.credits}
     shared = {
         "menu": [(title, path) for path, (title, _) in standing.items()],
+        "writer_names": {
+            model: name
+            for model, name in tellings.writer_names(edition.tellings).items()
+            if name != short_name(model)
+        },
         "credits": sorted(credits),
         "has_custom_css": "custom.css" in assets,
     }
     pictures = Pictures(catalogue.story.log, masthead)
     renderer = Renderer(masthead, pictures, shared, owners.templates)
-    extras = [*(file_of(name, content) for name, content in assets.items()), *typesetter.files]
+    extras = [*(file_of(name, content) for name, content in assets.items()), *typesetter.files.values()]
     basis = {
         "owners": (owners.writings, posts, [file.name for file in extras]),
         "subjects": [(path, subject.id, subject.name, subject.label) for path, subject in subjects.items()],

@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from events.payloads.checking import Claim
 from events.references import Reference, find_references
 from events.visits import Visit
 from publish.imported import is_imported, words_of
+from publish.passers import Coarse
 from publish.records import Body, Card, Glimpse
 
 _MOST_SOURCES = 3
 _MOST_VISITS = 6
-_SAY_NOTHING = frozenset(
-    re.findall(r"\w+", "the and not has with that this from have since last entry seen today")
-)
+_CLOCK = r"\d\s?[:.h]\s?\d\d\b"
+_AFTER_THE_DATE = re.compile(rf",[^,]*{_CLOCK}[^,(]*(?= \()")
+_TELLS_THE_TIME = re.compile(rf"{_CLOCK}|\bminutes?\b")
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Grounds:
     is_partly_gone: bool  # a source has been withdrawn since
     visits: list[Visit]  # that its frames belong to, described or not
     more_visits: int
+    saw_somebody: bool  # who is spared
+    is_corrected: bool  # one of its frames has since been described otherwise
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,6 @@ class Prose:
 def prose_of(card: Card, earlier: Mapping[int, Card]) -> Prose:
     """The text is always the entry's own, whole: claims only mark stretches of it."""
     body, prose = card.body, Prose(names=card.visited[0].names if card.visited else {})
-    visits = [visit for day in card.visited for visit in day.record.visits]
     if is_imported(card):
         body = body.model_copy(update={"text": words_of(body.text)})
     links = [link for link in find_references(body.text) if link.number in earlier]
@@ -57,7 +59,7 @@ def prose_of(card: Card, earlier: Mapping[int, Card]) -> Prose:
         passages = []
         for start, claim in starts.items():
             if done <= start and (end := start + len(claim.text)) <= stop:
-                prose.grounds.append(_grounds(len(prose.grounds) + 1, claim, body, earlier, visits))
+                prose.grounds.append(_grounds(len(prose.grounds) + 1, claim, card, earlier))
                 passages += [
                     Segment(_pieces(body.text, done, start, links, earlier)),
                     Segment(_pieces(body.text, start, end, links, earlier), prose.grounds[-1]),
@@ -105,9 +107,8 @@ def _pieces(
     return [*pieces, (text[start:end], None)]
 
 
-def _grounds(
-    number: int, claim: Claim, body: Body, earlier: Mapping[int, Card], visits: list[Visit]
-) -> Grounds:
+def _grounds(number: int, claim: Claim, card: Card, earlier: Mapping[int, Card]) -> Grounds:
+    body = card.body
     cited = {
         kind: list(dict.fromkeys(each.id for each in claim.sources if each.kind == kind))
         for kind in ("frame", "entry", "context")
@@ -116,8 +117,12 @@ def _grounds(
     unlike = {
         frame.repeats or frame.id: frame for frame in sorted(frames, key=lambda frame: not frame.repeats)
     }
-    visits = [visit for visit in visits if not set(cited["frame"]).isdisjoint(visit.frames)]
-    shown = {frame.id for frame in frames}.union(*(visit.frames for visit in visits))
+    rests_on, days = set(cited["frame"]).intersection, [day.record for day in card.visited]
+    visits = [visit for day in days for visit in day.visits if rests_on(visit.frames)]
+    passers = [visit for day in days for visit in day.passers if rests_on(visit.frames)]
+    shown = {frame.id for frame in frames}.union(*(visit.frames for visit in [*visits, *passers]))
+    if passers or any(frame.shows_somebody for frame in frames):  # what was seen with them would time them
+        visits = [replace(visit, start=Coarse.of(visit.start)) for visit in visits]
     entries = [earlier[number] for number in cited["entry"] if number in earlier]
     return Grounds(
         number=number,
@@ -125,18 +130,21 @@ def _grounds(
         text=claim.text,
         frames=[frame for frame in frames if frame in unlike.values()][:_MOST_SOURCES],
         entries=entries[:_MOST_SOURCES],
-        context=_lines_behind(claim.text, body.context) if body.context_id in cited["context"] else [],
+        context=_public_context(card) if body.context_id in cited["context"] else [],
         is_partly_gone=len(entries) < len(cited["entry"]) or not shown.issuperset(cited["frame"]),
         visits=visits[:_MOST_VISITS],
         more_visits=len(visits[_MOST_VISITS:]),
+        saw_somebody=bool(passers),
+        is_corrected=claim.kind not in ("musing", "unsupported") and bool(rests_on(body.corrected)),
     )
 
 
-def _lines_behind(sentence: str, context: str) -> list[str]:
-    """Only the lines that it draws on. Other sources of context, such as the owner's notes, are private."""
-
-    def words(text: str) -> set[str]:
-        return set(re.findall(r"[^\W\d]{3,}|\d+", text.casefold())) - _SAY_NOTHING
-
-    public = (line for line in context.splitlines() if not line.startswith("Sensor, "))
-    return [line for line in public if words(line) & words(sentence)]
+def _public_context(card: Card) -> list[str]:
+    """All of it, as a check records no particular line. Other context, such as the owner's notes, is private."""
+    lines = [
+        line for line in card.body.context.splitlines() if line.strip() and not line.startswith("Sensor, ")
+    ]
+    if isinstance(card.time, Coarse):
+        told = (re.split(r"(?<=[.!?])\s+", _AFTER_THE_DATE.sub("", line)) for line in lines)
+        lines = [" ".join(each for each in line if not _TELLS_THE_TIME.search(each)) for line in told]
+    return list(filter(None, lines))

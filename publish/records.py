@@ -1,6 +1,7 @@
 """All that the site shows of one entry: a small card to plan pages by, and a body to fill them with."""
 
 import json
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -8,9 +9,9 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 from PIL import Image
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator
 
-from events.claims import claims_of, frames_cited_by
+from events.claims import causes_of, claims_of, frames_cited_by
 from events.frames import Frames
 from events.journal import Entry, Frame, frames_described_by
 from events.log import Log, Row
@@ -25,6 +26,7 @@ from events.times import Interval
 from events.visits_within import visits_within
 from publish.masthead import Masthead
 from publish.output import key_of
+from publish.passers import Coarse, People, is_a_person, people_in
 from publish.repeats import repeats_among
 from publish.sparing import blurs_for
 from publish.visits.days import VisitedDay
@@ -47,12 +49,19 @@ class _Part(BaseModel):
 
 class Glimpse(_Part):
     id: int
+    shows_somebody: bool = False  # who is spared
+    is_coarse: bool = False
     time: datetime
     description: str
     corrected: bool
     picture: Picture | None  # None if it is not public, or no longer stored
     repeats: int | None = None  # another of the entry's frames, which shows as much
     camera: str = ""
+
+    @field_validator("time")
+    @classmethod
+    def _as_told(cls, time: datetime, so_far: ValidationInfo) -> datetime:
+        return Coarse.of(time) if so_far.data["is_coarse"] else time
 
 
 class WeatherLine(_Part):
@@ -74,6 +83,8 @@ class Body(_Part):
     context: str = ""
     frames: list[Glimpse] = []
     claims: list[Claim] = []
+    corrected: list[int] = []  # the frames that are described otherwise than when its sentences were checked
+    updated: datetime | None = None
     mentions: dict[str, tuple[int, str]] = {}  # for each thing, the frame and sentence that first have it
 
 
@@ -89,6 +100,7 @@ class Card:
     title: str
     trigger: str
     model: str | None = None
+    by_owner: bool = False  # the owner's text has replaced the model's
     describers: tuple[str, ...] = ()
     credits: tuple[tuple[str, str, str], ...] = ()  # what outside data it was given, whose, and a link
     pictures: tuple[tuple[str, int, int], ...] = ()
@@ -96,7 +108,9 @@ class Card:
     cites: tuple[int, ...] = ()  # these entries, as evidence
     things: Mentions | None = None
     former_things: Mentions | None = None
-    seen: tuple[tuple[int, str, bool, int], ...] = ()  # subject, time, whether surely, and frame
+    # Subject, time, whether surely, frame, and how many sightings it stands for.
+    seen: tuple[tuple[int, str, bool, int, int], ...] = ()
+    peopled: tuple[int, ...] = ()  # the frames that show somebody who is spared
     hours: Interval | None = None
     cited_days: tuple[date, ...] = ()  # those of the frames that its sentences rest on
     visited: tuple[VisitedDay, ...] = ()  # those days' visits, on a page that shows evidence
@@ -108,6 +122,10 @@ class Card:
     @property
     def body(self) -> Body:
         return self.load(self.digest)
+
+    @property
+    def updated(self) -> datetime:
+        return max(self.time, self.body.updated or self.time)
 
     @property
     def is_owners(self) -> bool:
@@ -131,10 +149,16 @@ def record_of(story: Story, entry: Entry, *, public: PublicVisits, masthead: Mas
     shown = [frame for frame in frames if frame.stored and (masthead.all_frames or frame is photo)]
     pictured = {frame.id for frame in shown if blurs(frame.image) is not None}
     is_imported = entry.image and not entry.photo and blurs(entry.image) is not None
+    hours, names = Interval(entry.start, entry.end), names_of(story) if has_keeper else {}
+    visits = visits_within(log, hours, names)
+    people = people_in(log, entry, frames, visits) if masthead.spares_people else People()
+    frames = [people.spared.get(frame.id, frame) for frame in frames]
     repeats = repeats_among(log, frames, pictured)
     glimpses = [
         Glimpse(
             id=frame.id,
+            shows_somebody=frame.id in people.spared,
+            is_coarse=people.were_near(frame.time),
             time=frame.time,
             description=frame.description,
             corrected=frame.corrected,
@@ -146,12 +170,14 @@ def record_of(story: Story, entry: Entry, *, public: PublicVisits, masthead: Mas
     ]
     context, claims = _context(log, entry), claims_of(log, entry.position)
     weather = context["reading"] and WeatherLine.model_validate_json(context["reading"])
-    hours, names = Interval(entry.start, entry.end), names_of(story) if has_keeper else {}
-    traces = traces_in(public.among(visits_within(log, hours, names), hours), frames, names)
+    traces = traces_in(public.among(visits, hours), frames, names)
+    nameless = traces.tally.keys() - set(names.values())
+    private = {thing for thing in nameless if masthead.spares_people and is_a_person(thing)}
+    corrections = _corrections_since(log, entry, [*frames_cited_by(claims), *(frame.id for frame in frames)])
     body = Body(
         text=entry.text,
         mood=entry.mood,
-        alt=photo.description if photo else "",
+        alt=people.spared.get(photo.id, photo).description if photo else "",
         camera=photo.camera if photo else "",
         revision=entry.revision,
         checked=entry.checked,
@@ -161,15 +187,25 @@ def record_of(story: Story, entry: Entry, *, public: PublicVisits, masthead: Mas
         context=context["text"] or "",
         frames=glimpses,
         claims=claims,
-        mentions={thing: (frame.id, sentence) for thing, (frame, sentence) in traces.mentions.items()},
+        corrected=sorted(corrections),
+        updated=max([*corrections.values(), *_revised(log, entry, people)], default=None),
+        mentions={
+            thing: (frame.id, sentence)
+            for thing, (frame, sentence) in traces.mentions.items()
+            if thing not in private
+        },
     ).model_dump_json()
+    things = {thing: counts for thing, counts in traces.tally.items() if thing not in private}
     fields: dict[str, Any] = {
         "time": entry.time.isoformat(),
+        "is_coarse": people.are_there,
+        "peopled": sorted(people.spared),
         "photo": _picture(photo) if photo else _imported_picture(log, entry) if is_imported else None,
         "number": entry.number,
         "title": " ".join(entry.title.split()) or f"Entry {entry.number}",
         "trigger": entry.trigger if entry.model else "",
         "model": entry.model,
+        "by_owner": entry.is_owners,
         "describers": _describers(log, frames),
         "credits": [
             (credit["what"], credit["name"], credit["address"])
@@ -180,8 +216,8 @@ def record_of(story: Story, entry: Entry, *, public: PublicVisits, masthead: Mas
         "cites": sorted(
             {source.id for claim in claims for source in claim.sources if source.kind == "entry"}
         ),
-        "things": traces.tally if entry.model else None,
-        "former_things": former_tally(frames),
+        "things": things if entry.model else None,
+        "former_things": former_tally([frame for frame in frames if frame.id not in people.spared]),
         "seen": _seen(story, entry, frames) if has_keeper else [],
         "hours": (entry.start.isoformat(), entry.end.isoformat()),
         "cited_times": _cited_times(log, claims),
@@ -191,6 +227,36 @@ def record_of(story: Story, entry: Entry, *, public: PublicVisits, masthead: Mas
     return CardRecord(key_of(card + body + repr(hidden) * bool(hidden)), card, body)
 
 
+def _revised(log: Log, entry: Entry, people: People) -> list[datetime]:
+    """When this revision was made, unless it is the first. The writer's follows hard on what it tells of."""
+    if entry.revision == 1:
+        return []
+    [(recorded,)] = log.tuples("SELECT recorded_at FROM events WHERE position = ?", entry.position)
+    time = datetime.fromisoformat(recorded)
+    return [time.replace(minute=0, second=0, microsecond=0) if people.are_there and not entry.edits else time]
+
+
+def _corrections_since(log: Log, entry: Entry, frames: list[int]) -> dict[int, datetime]:
+    """When each of these frames of its hours was last corrected or amended, if that was after it was drafted."""
+    written = entry.edits or entry.position
+    rows = log.tuples(
+        """SELECT c.id, e.recorded_at FROM corrections c CROSS JOIN events e ON e.position = c.position
+           WHERE c.id IN (SELECT value FROM json_each(?1)) AND c.position > ?2
+           UNION SELECT json_extract(payload, '$.frame') AS frame, recorded_at FROM events
+           WHERE type = 'description.amended' AND position > ?2 AND frame IN (SELECT value FROM json_each(?1))
+           ORDER BY 2""",
+        frames,
+        min([written, *causes_of(log, [written], "entry.held")]),
+    )
+    if not (found := {frame: datetime.fromisoformat(time) for frame, time in rows}):
+        return {}
+    return {
+        row["id"]: found[row["id"]]
+        for row in Frames.ever(log).numbered(list(found)).rows("id, time")
+        if entry.start <= datetime.fromisoformat(row["time"]) <= entry.end
+    }
+
+
 def _cited_times(log: Log, claims: list[Claim]) -> list[int]:
     """To the quarter of an hour, which tells the day in any zone."""
     cited = frames_cited_by(claims)
@@ -198,7 +264,7 @@ def _cited_times(log: Log, claims: list[Claim]) -> list[int]:
     return sorted({int(time.timestamp()) // 900 * 900 for time in times})
 
 
-def _seen(story: Story, entry: Entry, frames: list[Frame]) -> list[tuple[int, str, bool, int]]:
+def _seen(story: Story, entry: Entry, frames: list[Frame]) -> list[tuple[int, str, bool, int, int]]:
     """In the entry's own frames, and in the others of its hours, of which the last of each few minutes will do."""
     own = {frame.id for frame in frames}
     others = [
@@ -206,12 +272,12 @@ def _seen(story: Story, entry: Entry, frames: list[Frame]) -> list[tuple[int, st
         for each in sightings_between(story, entry.start, entry.end)
         if each.frame not in own and each.by != "keeper"  # the keeper's are of a revision that is held
     ]
-    thinned = {
-        (each.time.timestamp() // _SIGHTINGS_APART, each.sure, *each.subjects): each for each in others
-    }
+    alike = [(each.time.timestamp() // _SIGHTINGS_APART, each.sure, *each.subjects) for each in others]
+    thinned, counts = dict(zip(alike, others, strict=True)), Counter(alike)
+    kept = [(each, 1) for each in sightings_in(story, own)] + [(thinned[key], counts[key]) for key in thinned]
     return [
-        (subject, each.time.isoformat(), each.sure, each.frame)
-        for each in sorted([*sightings_in(story, own), *thinned.values()], key=lambda each: each.time)
+        (subject, each.time.isoformat(), each.sure, each.frame, count)
+        for each, count in sorted(kept, key=lambda pair: pair[0].time)
         for subject in each.subjects
     ]
 

@@ -124,11 +124,12 @@ def _environment(
         excerpt=lambda card, limit=160: brief(excerpt_text(card), limit),
         searchable=lambda card: " ".join(excerpt_text(card).split()),
         owners_html=lambda html, root: Markup(html.replace(ROOT, escape(root))),
+        without_ids=lambda html: Markup(re.sub(r'(<h\d) id="[^"]*"', r"\1", html)),
         picture_path=pictures.path,
         picture_widths=pictures.widths,
         day_path=addresses.day_path,
         comparison_path=addresses.comparison_path,
-        short_name=addresses.short_name,
+        short_name=lambda model: shared.get("writer_names", {}).get(model) or addresses.short_name(model),
         plain_markdown=lambda text: Markup(plain_markdown(" ".join(text.split()))),
         script_data=lambda value: Markup(json.dumps(value, ensure_ascii=False).replace("<", r"\u003c")),
     )

@@ -10,6 +10,7 @@ from babel.dates import format_date, format_skeleton, format_time
 from babel.numbers import format_currency
 
 from publish.masthead import Masthead
+from publish.passers import PARTS_OF_THE_DAY, Coarse, start_of_hour, start_of_part
 from publish.records import WeatherLine
 
 
@@ -23,6 +24,8 @@ class Wording:
         return _day(when if type(when) is date else self._local(when).date(), style, self.locale)
 
     def clock(self, when: datetime | str) -> str:
+        if isinstance(when, Coarse):
+            return PARTS_OF_THE_DAY[self._local(start_of_part(when, self._masthead.zone)).hour]
         local = self._local(when)
         return self.hour(local.hour, local.minute)
 
@@ -30,6 +33,7 @@ class Wording:
         return _clock(hour % 24, minute, self.locale)
 
     def iso(self, when: datetime | str) -> str:
+        when = start_of_hour(when, self._masthead.zone) if isinstance(when, Coarse) else when
         return self._local(when).isoformat(timespec="seconds")
 
     def money(self, amount: Decimal, currency: str) -> str:

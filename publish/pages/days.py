@@ -28,15 +28,19 @@ def day_pages(edition: Edition) -> Iterator[Page]:
         anniversaries[day.month, day.day].append(day)
     for telling in edition.tellings:
         days = sorted(telling.own_days) if telling.shelf else list(edition.days)
+        citing = (place for day in edition.visited_anew for place in telling.contents.citing.get(day, ()))
+        with_new_evidence = set() if edition.is_whole else {telling.cards[place].day for place in citing}
         for at, day in enumerate(days):
             same_date = anniversaries.get((day.month, day.day), [])
             linked = [*days[max(0, at - 1) : at + 2], *same_date]
-            if not edition.is_whole and edition.new_days.isdisjoint(linked):
+            if not edition.is_whole and edition.new_days.isdisjoint(linked) and day not in with_new_evidence:
                 continue
+            cards = telling.on(day) if telling.shelf else edition.on(day)
             variables = {
                 "day": day,
                 "shelf": telling.shelf,
-                "entries": telling.on(day) if telling.shelf else edition.on(day),
+                "entries": [edition.with_visits(card) for card in cards],
+                "earlier": [telling.earlier(card, (*card.refers, *card.cites)) for card in cards],
                 "visits": edition.visited.get(day),
                 "previous": days[at - 1] if at else None,
                 "next": days[at + 1] if at + 1 < len(days) else None,

@@ -9,7 +9,7 @@ from events.projections.entries import ENTRIES
 from events.story import Story, once_live
 from events.times import BEGINNING
 from publish.addresses import FRONT, entry_path
-from publish.edition import Edition, Page, Telling
+from publish.edition import Cards, Edition, Page, Telling
 from publish.pages.paging import leaves
 from publish.pages.tellings import switch_for_entry, teller_name
 from publish.records import Card
@@ -20,11 +20,13 @@ _MOST_BACKLINKS = 20
 
 def entry_pages(edition: Edition, subjects: dict[int, tuple[str, str]]) -> Iterator[Page]:
     """`subjects` has each subject's name and address, by its id."""
+    stream = edition.stream
+    in_stream = {place: at for at, place in enumerate(stream.places)} if edition.posts else {}
     for telling in edition.tellings:
         cards = telling.cards
         for at in _places_due(telling, edition.visited_anew):
             card = cards[at]
-            seen = {subject for subject, _, sure, _ in card.seen if sure and not telling.shelf}
+            seen = {subject for subject, _, sure, *_ in card.seen if sure and not telling.shelf}
             referring = telling.at(telling.contents.referring.get(card.number, ()))
             later = referring[bisect_right(referring, card.time, key=_time) :]
             variables = {
@@ -32,14 +34,17 @@ def entry_pages(edition: Edition, subjects: dict[int, tuple[str, str]]) -> Itera
                 "shelf": telling.shelf,
                 "earlier": telling.earlier(card, (*card.refers, *card.cites)),
                 "referring": later[-_MOST_BACKLINKS:],
-                "previous": cards[at - 1] if at else None,
-                "next": cards[at + 1] if at + 1 < len(cards) else None,
+                **(_beside(cards, at) if telling.shelf else _beside(stream, in_stream.get(at, at))),
                 "switch": switch_for_entry(edition, card),
                 "subjects": [subjects[subject] for subject in sorted(seen & subjects.keys())],
             }
             yield Page(card.path, "entry.html", variables)
-    for post in edition.posts:
-        yield Page(post.path, "post.html", {"entry": post})
+    for at in (at for place, at in in_stream.items() if place < 0):
+        yield Page(stream[at].path, "post.html", {"entry": stream[at], **_beside(stream, at)})
+
+
+def _beside(cards: Cards, at: int) -> dict[str, Card | None]:
+    return {"previous": cards[at - 1] if at else None, "next": cards[at + 1] if at + 1 < len(cards) else None}
 
 
 def _places_due(telling: Telling, visited_anew: set[date]) -> list[int]:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Any, NamedTuple
 
-from events.ledger import ledger
+from events.ledger import item_key, ledger
 from events.projections.budget import ALLOWANCES, OWNERS_ACTS
 from events.projections.keeping import ITEMS
 from events.roster import ENTRY_STANDS, Subject, roster
 from events.times import BEGINNING
 from publish.addresses import subject_path
 from publish.edition import Edition, Page
+from publish.passers import Coarse
 from publish.records import Card, Glimpse
 
 _PLOTTED_DAYS = 28
@@ -25,9 +26,10 @@ Subjects = dict[str, Subject]  # by address, which holds through a change of nam
 
 class Seen(NamedTuple):
     card: Card
-    time: str
+    time: datetime
     sure: bool
     frame: int
+    sightings: int  # that it stands for
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class SubjectPage:
     path: str
     last: Seen | None
     portrait: Glimpse | None
+    is_glimpsed: bool  # surely or not
 
 
 def subjects_of(edition: Edition) -> Subjects:
@@ -51,7 +54,13 @@ def keeper_pages(edition: Edition, subjects: Subjects) -> Iterator[Page]:
         surely = edition.live.at(contents.surely_sighted.get(subject.id, ()))
         sure_ones = [seen for card in surely[-_PORTRAIT_FROM:] for seen in _seen(card, subject) if seen.sure]
         profiles.append(
-            SubjectPage(subject, path, sure_ones[-1] if sure_ones else None, _portrait(sure_ones))
+            SubjectPage(
+                subject,
+                path,
+                sure_ones[-1] if sure_ones else None,
+                _portrait(sure_ones),
+                subject.id in contents.sighted,
+            )
         )
         variables = {
             "profile": profiles[-1],
@@ -65,13 +74,17 @@ def keeper_pages(edition: Edition, subjects: Subjects) -> Iterator[Page]:
 
 
 def _seen(card: Card, subject: Subject) -> list[Seen]:
-    return [Seen(card, time, sure, frame) for id, time, sure, frame in card.seen if id == subject.id]
+    return [
+        Seen(card, (Coarse if frame in card.peopled else datetime).fromisoformat(time), sure, frame, count)
+        for id, time, sure, frame, count in card.seen
+        if id == subject.id
+    ]
 
 
 def _portrait(sure_ones: list[Seen]) -> Glimpse | None:
     """The latest public frame that shows the subject, and alone if there is one."""
 
-    company = Counter(frame for card in {seen.card for seen in sure_ones} for *_, frame in card.seen)
+    company = Counter(frame for card in {seen.card for seen in sure_ones} for *_, frame, _ in card.seen)
     latest_first = sure_ones[::-1]
     for seen in sorted(latest_first, key=lambda seen: company[seen.frame]):
         for frame in seen.card.body.frames:
@@ -86,15 +99,17 @@ def _plot(edition: Edition, subject: Subject) -> dict[str, Any] | None:
         return None
     last = edition.live.cards[-1].day
     first = max(edition.live.cards[0].day, last - timedelta(days=_PLOTTED_DAYS - 1))
-    points = set()
+    points, counts = set(), Counter[bool]()
     for seen in (seen for card in reversed(cards) for seen in _seen(card, subject)):
         if seen.card.day < first:
             break
-        local = datetime.fromisoformat(seen.time).astimezone(edition.masthead.zone)
+        local = seen.time.astimezone(edition.masthead.zone)
         if first <= local.date() <= last:
-            points.add((seen.sure, (local.date() - first).days, round(local.hour + local.minute / 60, 1)))
+            minute = 30 if isinstance(seen.time, Coarse) else local.minute
+            points.add((seen.sure, (local.date() - first).days, round(local.hour + minute / 60, 1)))
+            counts[seen.sure] += seen.sightings
     days: list[date] = [first + timedelta(days=count) for count in range((last - first).days + 1)]
-    return {"days": days, "points": sorted(points)}
+    return {"days": days, "points": sorted(points), "sure": counts[True], "unsure": counts[False]}
 
 
 def _open_items(edition: Edition) -> list[tuple[str, str, datetime]]:
@@ -119,8 +134,18 @@ def _budget(edition: Edition) -> dict[str, Any]:
     if week is None:
         return {"week": None, "requests": [], "answered": [], "purchases": []}
     figures = ("currency", "week", "allowance", "brought_forward", "donated", "spent", "available")
+    paid = {  # a refund answers no request
+        (act.effective, item_key(act.item)): act.amount
+        for act in reversed(week.acts)
+        if act.kind == "purchase" and act.amount is not None and act.amount >= 0
+    }
     asked = [
         {part: getattr(request, part) for part in ("time", "item", "priority", "reason", "cost", "status")}
+        | {
+            "paid": paid.get((request.answered, item_key(request.item)))
+            if request.answered and request.status == "purchased"
+            else None
+        }
         for request in reversed(week.requests)
     ]
     bought = [(act.date, act.item, act.amount) for act in reversed(week.acts) if act.kind == "purchase"]

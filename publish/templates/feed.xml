@@ -6,7 +6,7 @@
 {% if site.tagline %}
 <subtitle>{{ site.tagline }}</subtitle>
 {% endif %}
-<updated>{{ items[0][0].time | iso if items else "1970-01-01T00:00:00Z" }}</updated>
+<updated>{{ items | map(attribute="0.updated") | max | iso if items else "1970-01-01T00:00:00Z" }}</updated>
 <link rel="self" href="{{ site.url }}feed.xml"/>
 <link rel="alternate" type="text/html" href="{{ site.url }}index.html"/>
 <author><name>{{ site.title }}</name></author>
@@ -17,6 +17,9 @@
 <p><img src="{{ site.url }}{{ entry.photo | picture_path }}" alt="{{ (entry.body.alt or entry.title) | brief(240) }}"></p>
 {% endif %}
 {{ evidence.text(entry, earlier, site.url) }}
+{% if entry.body.corrected %}
+<p>A description that this entry was written from has since been corrected.</p>
+{% endif %}
 {% if entry.body.renamed %}
 <p>The owner has changed a name in this entry.</p>
 {% endif %}
@@ -32,7 +35,7 @@
 <title>{{ entry.title }}</title>
 <link rel="alternate" type="text/html" href="{{ site.url }}{{ entry.path }}"/>
 <published>{{ entry.time | iso }}</published>
-<updated>{{ entry.time | iso }}</updated>
+<updated>{{ entry.updated | iso }}</updated>
 {% if entry.is_owners or entry.body.checked == "owner" %}
 <author><name>The owner</name></author>
 {% elif entry.model %}

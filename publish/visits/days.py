@@ -15,6 +15,7 @@ from events.times import Interval
 from events.visits import Visit
 from publish.masthead import Masthead
 from publish.output import key_of
+from publish.passers import passers_among
 from publish.visits.changes import ALL_TIME
 from publish.visits.public import PublicVisits
 
@@ -31,6 +32,7 @@ class DayRecord(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
     visits: list[Visit]
+    passers: list[Visit] = []  # people who are spared: no visit of theirs is told by itself
     recognised: dict[int, list[datetime]]  # by subject, the times of the frames that surely show it
 
 
@@ -113,8 +115,12 @@ class VisitedDays:
         for place in (place for visit in visits for place in visit.course if place.frame):
             for subject in {subject for _, subject in place.members if subject is not None}:
                 recognised.setdefault(subject, []).append(place.time)
+        visits = [replace(visit, id=0, course=[]) for visit in visits]  # ids change, and mean nothing
+        passers = passers_among(visits) if self._masthead.spares_people else []
+        spared = set(map(id, passers))
         record = DayRecord(
-            visits=[replace(visit, id=0, course=[]) for visit in visits],  # ids change, and mean nothing
+            visits=[visit for visit in visits if id(visit) not in spared],
+            passers=[replace(visit, came_from=None, went_to=None, zones=[]) for visit in passers],
             recognised={subject: sorted(recognised[subject]) for subject in sorted(recognised)},
         ).model_dump_json()
         self._db.execute("INSERT INTO visited_days VALUES (?, ?, ?)", [str(day), key_of(record), len(visits)])

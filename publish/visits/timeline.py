@@ -1,16 +1,17 @@
 """A day's visits, drawn and in words. Its size is bounded, however many there were."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import groupby
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from events.kinds import lineage
+from events.kinds import PERSON, lineage
 from events.visits import Visit
 from events.visits_words import listed, number, particulars, plural, roughly, who
+from publish.passers import is_a_person, start_of_part
 from publish.visits.days import VisitedDay
 from publish.wording import Wording, count
 
@@ -47,7 +48,8 @@ class Timeline:
 
 def timeline_of(day: VisitedDay, wording: Wording, zone: ZoneInfo, views: Mapping[str, str]) -> Timeline:
     visits, recognised = day.record.visits, day.record.recognised
-    axis = _Axis.around([time for visit in visits for time in (visit.start, visit.end)], zone)
+    passers = [_by_the_hour(visit, zone) for visit in day.record.passers]
+    axis = _Axis.around([time for visit in [*visits, *passers] for time in (visit.start, visit.end)], zone)
     kinds = [
         (_opening(plural(kind)) + where, there)
         for kind, alike in _by_kind(visits).items()
@@ -58,8 +60,13 @@ def timeline_of(day: VisitedDay, wording: Wording, zone: ZoneInfo, views: Mappin
     groups = [(label, _summary(group, wording, zone), group) for label, group in shown]
     if rest := [visit for _, group in kinds[len(shown) :] for visit in group]:
         groups.append(("Others", _tally(rest, views), rest))
+    for where, there in _by_view([each for each in passers if each.kind == PERSON], views).items():
+        parts = [wording.clock(part) for part in sorted({start_of_part(each.start, zone) for each in there})]
+        # One bar for each hour, so that the drawing does not count them either.
+        hourly = list({(visit.start, visit.end): visit for visit in there}.values())
+        groups.append((f"People{where}", f"{count(len(there), 'visit')} in the {listed(parts)}", hourly))
     loads = [axis.load((visit.start, visit.end) for visit in group) for *_, group in groups]
-    most = max(max(load.values()) for load in loads)
+    most = max(max(load.values(), default=0) for load in loads)
     lanes = [
         Lane(label, words, _outline(load, most))
         for (label, words, _), load in zip(groups, loads, strict=True)
@@ -70,14 +77,36 @@ def timeline_of(day: VisitedDay, wording: Wording, zone: ZoneInfo, views: Mappin
         words = f"recognised {_between(times[0], times[-1], wording)}"
         lanes.append(Lane(day.names[subject], words, outline, is_named=True))
     hours = list(range(axis.first, axis.first + axis.hours + 1, axis.hours // 4))
-    return Timeline(lanes, hours, lines_of(visits, day.names, zone, views), len(visits) > _ALL_LISTED)
+    lines = lines_of(visits, day.names, zone, views, day.record.passers)
+    return Timeline(lanes, hours, lines, len(visits) > _ALL_LISTED)
+
+
+def _by_the_hour(visit: Visit, zone: ZoneInfo) -> Visit:
+    """The whole of the hour in which it began."""
+    start = _hour_of(visit.start, zone)
+    kind = PERSON if is_a_person(visit.kind) else visit.kind
+    return replace(visit, kind=kind, start=start, end=start + timedelta(minutes=59, seconds=59))
+
+
+def _lines_on(passers: Sequence[Visit], zone: ZoneInfo, views: Mapping[str, str]) -> Iterator[Line]:
+    """One for each part of the day."""
+    for part, run in groupby(passers, lambda visit: start_of_part(visit.start, zone)):
+        for where, there in _by_view(list(run), views).items():
+            led = [visit for visit in there if not is_a_person(visit.kind)]
+            people = "Somebody was" if len(there) - len(led) <= 1 and there[0].count == 1 else "People were"
+            company = f", with {_tally_of_kinds(led)}" if led else ""
+            yield Line(part, f"{people} seen{where}{company}.")
 
 
 def lines_of(
-    visits: Sequence[Visit], names: Mapping[int, str], zone: ZoneInfo, views: Mapping[str, str]
+    visits: Sequence[Visit],
+    names: Mapping[int, str],
+    zone: ZoneInfo,
+    views: Mapping[str, str],
+    passers: Sequence[Visit],
 ) -> list[Line]:
     """One for each visit. If there are many, a busy hour has one in all."""
-    lines = []
+    lines = list(_lines_on(passers, zone, views))
     for hour, run in groupby(visits, lambda visit: _hour_of(visit.start, zone)):
         within = list(run)
         if len(visits) > _ALL_LISTED and len(within) > _LISTED_IN_AN_HOUR:
@@ -91,7 +120,7 @@ def lines_of(
             lines.append(
                 Line(visit.start, f"{', '.join([visitor + _where(visit, views), *particulars(visit)])}.")
             )
-    return lines
+    return sorted(lines, key=lambda line: line.time)
 
 
 @dataclass(frozen=True)

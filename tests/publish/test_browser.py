@@ -68,7 +68,11 @@ def fill(book):
         visitor = found("hen", subject=hen) if count % 3 else found("w" * 40 if count % 2 else "fox")
         add_still(book.log, 3600 * (570 + count), visitor)
     writings = [
-        Writing(Path("box.md"), "The box", "A *Pi*."),
+        Writing(
+            Path("box.md"),
+            "The box",
+            f"A *Pi*.\n\n{'| Temperature ' * 6}\n{'|-' * 6}\n{'| unbreakable ' * 6}",
+        ),
         Writing(Path("hello.md"), "Hello", "Hi.", hour(560)),
     ]
     book.owners = OwnersWork(writings)
@@ -168,6 +172,14 @@ def test_catching_up_and_following_from_a_phone(reader):
     assert page.locator(".turn").bounding_box()["y"] < page.locator(".saw").bounding_box()["y"]
     follow(page, "Follow by feed", "About this journal")
     expect(page.locator(".address")).to_have_text(f"{page.home}/feed.xml")
+
+
+def test_on_a_phone_a_days_sentences_open_a_table_keeps_its_words_and_the_theme_button_has_no_row(reader):
+    page = reader("days/2025-06-25", PHONE)
+    expect(tap(page, "I wonder")).to_contain_text("The narrator’s musing")
+    go(page, "pages/box")
+    assert page.locator("td").first.bounding_box()["height"] < 50
+    assert page.locator(".theme").bounding_box()["y"] < page.locator(".masthead nav").bounding_box()["y"]
 
 
 def test_large_text_on_a_small_phone_breaks_no_figure_and_scrolls_no_page_sideways(reader):

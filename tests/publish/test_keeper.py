@@ -1,6 +1,6 @@
 from events.payloads.detections import Label, LessonsWithdrawn, LessonTaught
 from events.payloads.entries import EntryHeld
-from events.payloads.keeping import SubjectAdded
+from events.payloads.keeping import SubjectAdded, SubjectSighted
 from events.times import BEGINNING
 from tests.publish.book import Parsed, crawl, files_in
 from tests.support.coop import request
@@ -35,9 +35,30 @@ def test_a_keepers_pages(coop):
     assert "Not seen yet Ink" in text("subjects") and "The water is low." in text("concerns")
     assert "$11.50 left" in text("budget") and "layer pellets pending" in text("budget")
     assert "Purchases straw $2.50" in text("budget") and "Private" not in lab.site_text()
+    assert "$2.50" in text("budget").partition("straw purchased")[2].partition("Purchases")[0]
+    assert "about $6.00" in text("budget") and "$2.00" not in text("budget")
     assert "https://example.org/give" in pages["budget"].values("href")
     lab.run("withdraw", "entry", 2)
     assert "Last seen Saturday" in rusty().text and "sleeps" not in lab.site_text()
+
+
+def test_a_hens_chart_counts_sightings_that_share_a_dot(book):
+    book.choose(subjects="hens")
+    rusty = book.add(SubjectAdded(name="Rusty", looks="hen", effective=BEGINNING)).position
+    for minute in range(7):
+        record_seen(book.log, book.frame(hour(9 + minute / 60)).frame, found("hen", subject=rusty))
+    book.entry(9, frames=[])
+    book.build()
+    assert "7 sure and 0 unsure" in book.page("subjects/1") and book.page("subjects/1").count("<circle") == 1
+
+
+def test_a_hen_with_only_unsure_sightings_is_not_called_unseen(book):
+    book.choose(subjects="hens")
+    rusty = book.add(SubjectAdded(name="Rusty", looks="hen", effective=BEGINNING)).position
+    entry = book.entry(9)
+    book.add(SubjectSighted(entry=entry.position, frame=entry.payload.photo, subjects=[rusty], sure=False))
+    book.build()
+    assert all("No sure sighting yet" in book.page(path) for path in ("subjects", "subjects/1"))
 
 
 def test_a_hens_page_follows_what_is_seen_in_frames_that_no_entry_tells(book):

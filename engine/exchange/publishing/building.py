@@ -83,7 +83,7 @@ def _build_until_current(diary: Diary, quick: bool) -> list[str]:
 
 def _build(diary: Diary, quick: bool) -> list[str]:
     with diary.log.snapshot():
-        owners, problems = read_owners_work(diary.folder, diary.zone)
+        owners, problems = read_owners_work(diary.folder, diary.zone, diary.now())
         story, folder = Story(diary.log), diary.folder / FOLDER
         return problems + build_site(
             story, masthead_of(diary), folder, catalogue_path(diary), owners, _next_due(diary), quick=quick

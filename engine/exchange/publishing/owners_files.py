@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC
+from datetime import UTC, datetime
 from difflib import get_close_matches
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -12,6 +12,7 @@ from engine.exchange.importing.dates import read_date
 from engine.exchange.importing.front_matter import split
 from engine.exchange.importing.posts import is_draft
 from events.errors import WatchbookError
+from events.times import END
 from publish import owners, rendering
 from publish.owners import OwnersWork, Writing
 
@@ -23,7 +24,7 @@ _ASSET = re.compile(r"[\w-][\w.-]*\.(css|js|woff2?|svg)", re.ASCII)
 _MOST_ASSET_BYTES = 5_000_000
 
 
-def read_owners_work(diary_folder: Path, zone: ZoneInfo) -> tuple[OwnersWork, list[str]]:
+def read_owners_work(diary_folder: Path, zone: ZoneInfo, now: datetime = END) -> tuple[OwnersWork, list[str]]:
     writings: dict[str, Writing] = {}
     templates, assets, problems = {}, {}, []
     pages, theme = diary_folder / owners.FOLDER, diary_folder / rendering.OWNERS_FOLDER
@@ -49,7 +50,9 @@ def read_owners_work(diary_folder: Path, zone: ZoneInfo) -> tuple[OwnersWork, li
         except (WatchbookError, OSError) as error:
             problems.append(f"{str(error).rstrip('.')}. It is left out of the site.")
     problems += _unused(theme, templates, assets)
-    return OwnersWork(list(writings.values()), templates, assets), problems
+    waiting = [post for post in writings.values() if post.time and post.time > now]
+    due = [writing for writing in writings.values() if writing not in waiting]
+    return OwnersWork(due, templates, assets, waiting), problems
 
 
 def _unused(theme: Path, templates: dict[str, str], assets: dict[str, bytes]) -> Iterator[str]:
@@ -81,4 +84,5 @@ def _writing(path: Path, zone: ZoneInfo) -> Writing | None:
         except ValueError as error:
             raise mistake(path, fields.line("date"), f"{error}.") from None
         time = (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
-    return Writing(path, title or path.stem, markdown, time)
+    edited = datetime.fromtimestamp(int(path.stat().st_mtime), UTC) if time else None
+    return Writing(path, title or path.stem, markdown, time, edited)
