@@ -15,12 +15,14 @@ with app.setup:
 @app.cell
 def _():
     folder = page.diary_folder()
+    get_saved, set_saved = mo.state("")
+    unsaved = {}  # by camera: the areas that it began with, and those that it has now
     view(
         "heading",
         "Keyframes",
         "See what the scanner makes of a clip, and teach it what to ignore and what never to keep. No model is called.",
     )
-    return (folder,)
+    return folder, get_saved, set_saved, unsaved
 
 
 @app.cell
@@ -35,9 +37,19 @@ def _(camera, folder):
     with in_place():
         _clips = footage.recent_clips(folder, camera.value)
     recent = mo.ui.dropdown(_clips, value=next(iter(_clips), None), label="A recent clip")
+    return (recent,)
+
+
+@app.cell
+def _():
     path = mo.ui.text(label="or the path of any", placeholder="/media/sdcard/yard.mp4")
+    return (path,)
+
+
+@app.cell
+def _(path, recent):
     line(recent, path)
-    return path, recent
+    return
 
 
 @app.cell
@@ -48,13 +60,20 @@ def _(folder, path, recent):
 
 
 @app.cell
-def _(camera, folder):
+def _(folder, get_saved):
+    get_saved()
     with in_place():
         saved = footage.saved_settings(folder)
+    return (saved,)
+
+
+@app.cell
+def _(camera, saved, unsaved):
     # Made once for a camera, so that its areas outlast a change of clip.
-    editor = AreaEditor(**footage.areas_of(saved, camera.value))
+    _today = footage.areas_of(saved, camera.value)
+    editor = AreaEditor(**footage.redrawn(_today, *unsaved.get(camera.value, (_today, _today))))
     areas = mo.ui.anywidget(editor)
-    return areas, editor, saved
+    return areas, editor
 
 
 @app.cell
@@ -74,20 +93,25 @@ def _(areas, drawable):
 
 
 @app.cell
-def _(areas, camera, saved, sliders):
+def _(areas, camera, saved, sliders, unsaved):
+    unsaved[camera.value] = footage.areas_of(saved, camera.value), areas.value
     with in_place():
         tuned = footage.with_tuning(saved, areas.value, camera.value, **sliders.value)
     return (tuned,)
 
 
 @app.cell
-def _(drawable, saved):
-    drawable
+def _(saved):
     _keys = saved.keyframes
     sliders = mo.ui.dictionary(
         {
             "sensitivity": mo.ui.slider(
-                0.1, 10, 0.1, _keys.sensitivity, label="Sensitivity", show_value=True
+                min(0.1, _keys.sensitivity),
+                max(10, _keys.sensitivity),
+                0.1,
+                _keys.sensitivity,
+                label="Sensitivity",
+                show_value=True,
             ),
             "per_block": mo.ui.slider(
                 1, max(48, _keys.per_block), 1, _keys.per_block, label="Frames an entry", show_value=True
@@ -95,16 +119,29 @@ def _(drawable, saved):
         }
     )
     save = mo.ui.run_button(label="Save to the diary", kind="warn")
-    line(*sliders.values(), save)
     return save, sliders
 
 
 @app.cell
-def _(camera, folder, save, tuned):
+def _(drawable, save, sliders):
+    drawable
+    line(*sliders.values(), save)
+    return
+
+
+@app.cell
+def _(camera, folder, save, saved, set_saved, tuned):
     mo.stop(not save.value)
     with in_place():
-        _done = footage.save_tuning(folder, tuned, camera.value)
-    notice(_done, "done")
+        set_saved(footage.save_tuning(folder, tuned, camera.value, saved))
+    return
+
+
+@app.cell
+def _(camera, get_saved, saved, tuned):
+    _old, _new = ((_each.keyframes, footage.areas_of(_each, camera.value)) for _each in (saved, tuned))
+    mo.stop(_old != _new, view("aside", "Not saved yet."))
+    notice(get_saved(), "done") if get_saved() else None
     return
 
 

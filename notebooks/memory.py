@@ -23,39 +23,44 @@ def _():
 @app.cell
 def _(folder):
     branch = page.branch_picker(folder)
-    return (branch,)
+    kept = {}
+    return branch, kept
 
 
 @app.cell
-def _(branch, folder):
+def _(branch, folder, kept):
     with in_place():
-        _first, _last = moments.days_told(folder, branch.value)
-        cost = searching.search_cost(folder)
-    until = mo.ui.date(_first, _last, _last, label="as it stood on")
-    line(branch, until)
-    return cost, until
+        until = page.day_picker(*moments.days_told(folder, branch.value), kept, "as it stood on")
+    return (until,)
 
 
 @app.cell
-def _(cost):
+def _(branch, until):
+    line(branch, until)
+    return
+
+
+@app.cell
+def _(folder):
+    with in_place():
+        _cost = searching.search_cost(folder)
     query = mo.ui.text(placeholder="a fox by the fence last week", full_width=True)
     run = mo.ui.run_button(label="Search", kind="success")
-    mo.vstack([view("section", "Search", cost), mo.hstack([query, run], widths=[8, 1], align="end")])
+    mo.vstack([view("section", "Search", _cost), mo.hstack([query, run], widths=[8, 1], align="end")])
     return query, run
 
 
 @app.cell
 def _(branch, folder, query, run, until):
-    mo.stop(not run.value)
+    mo.stop(not (run.value or query.value.strip()))  # the box sends its words on Enter
     with in_place(), mo.status.spinner("Searching…"):
-        _found = searching.search(folder, branch.value, until.value, query.value)
+        _found = searching.search(folder, branch.value, page.day_of(until), query.value)
     view("search", _found)
     return
 
 
 @app.cell
-def _(cost):
-    cost
+def _():
     period = mo.ui.dropdown(moments.PERIODS, value="30 days", label="In the last", allow_select_none=False)
     _how = "Things that come back, gathered from descriptions and never from the writer's prose."
     mo.vstack([view("section", "Threads", _how), period])
@@ -65,7 +70,7 @@ def _(cost):
 @app.cell
 def _(branch, folder, period, until):
     with in_place():
-        _threads = searching.recent_threads(folder, branch.value, until.value, period.value)
+        _threads = searching.recent_threads(folder, branch.value, page.day_of(until), period.value)
     mo.stop(not _threads, notice("Nothing came back in this period. Try a longer one."))
     thread = page.choice(_threads, "Thread")
     thread

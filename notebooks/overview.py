@@ -7,7 +7,7 @@ with app.setup:
     import marimo as mo
 
     from engine.workbench import charts, figures, moments, page
-    from engine.workbench.page import in_place, line
+    from engine.workbench.page import in_place, line, notice
     from engine.workbench.views import view
 
 
@@ -29,14 +29,14 @@ def _():
 def _(folder):
     branch = page.branch_picker(folder)
     period = mo.ui.dropdown(moments.PERIODS, value="30 days", label="for the", allow_select_none=False)
-    return branch, period
+    kept = {}
+    return branch, kept, period
 
 
 @app.cell
-def _(branch, folder):
+def _(branch, folder, kept):
     with in_place():
-        _first, _last = moments.days_told(folder, branch.value)
-    until = mo.ui.date(_first, _last, _last, label="up to")
+        until = page.day_picker(*figures.days_charted(folder, branch.value), kept, "up to")
     return (until,)
 
 
@@ -47,10 +47,17 @@ def _(folder):
 
 
 @app.cell
+def _(branch, camera, period, until):
+    line(branch, *page.if_several(camera), period, until)
+    return
+
+
+@app.cell
 def _(branch, camera, folder, period, until):
     with in_place():
-        tables = figures.overview(folder, branch.value, until.value, period.value, camera.value)
-    mo.vstack([line(branch, *page.if_several(camera), period, until), view("tiles", tables.headline)])
+        tables = figures.overview(folder, branch.value, page.day_of(until), period.value, camera.value)
+    _none = "No entry was written in this period. Any failures are below. To tell footage: watchbook replay FOOTAGE"
+    mo.vstack([view("tiles", tables.headline), *[notice(_none)] * (tables.headline["entries"] == "0")])
     return (tables,)
 
 

@@ -17,12 +17,13 @@ def _():
     get_adopted, set_adopted = mo.state("")
     get_restored, set_restored = mo.state("")
     get_trial, set_trial = mo.state(None)
+    drafts = variants.Drafts()
     view(
         "heading",
         "Prompts",
         "Try other prompts and models on your own recorded days. The journal does not change until you adopt one.",
     )
-    return folder, get_adopted, get_restored, get_trial, set_adopted, set_restored, set_trial
+    return drafts, folder, get_adopted, get_restored, get_trial, set_adopted, set_restored, set_trial
 
 
 @app.cell
@@ -41,7 +42,7 @@ def _(folder):
 @app.cell
 def _(browse, every, folder):
     with in_place():
-        offers = moments.offered_moments(folder, **browse.value)
+        offers = moments.offered_moments(folder, page.day_of(browse["until"]), browse["days"].value)
     boxes = page.tick_boxes(offers, every.value)
     page.gallery(offers, boxes)
     return boxes, offers
@@ -62,17 +63,24 @@ def _(step):
 
 
 @app.cell
-def _(folder, get_restored, step):
-    get_restored()  # going back in history reloads the editors
+def _(folder, get_adopted, get_restored):
+    get_adopted(), get_restored()  # each changes the files, and so what the editors start from
     with in_place():
-        start = variants.starting_values(folder, step.value)
-    forms = mo.ui.dictionary({_name: page.form_for(start) for _name in "ABC"})
+        saved = variants.saved_values(folder)
+    return (saved,)
+
+
+@app.cell
+def _(drafts, saved, step):
+    start = {_key: saved[_key] for _key in variants.KNOBS[step.value]}
+    forms = mo.ui.dictionary({_name: page.form_for(drafts.over(start, step.value, _name)) for _name in "ABC"})
     mo.ui.tabs({f"**Variant {_name}**": page.form_layout(_form) for _name, _form in forms.items()})
     return forms, start
 
 
 @app.cell
-def _(forms, start):
+def _(drafts, forms, start, step):
+    drafts.keep(step.value, forms.value, start)
     tried = variants.variants_in(forms.value, start)
     return (tried,)
 
@@ -124,50 +132,59 @@ def _(chosen, folder, run, set_trial, step, tried):
 
 
 @app.cell
-def _(blind, get_trial):
+def _(get_trial):
     trial = get_trial()
-    mo.stop(trial is None)
     picks = page.ballots(trial)
-    page.results(trial, picks, blind.value)
     return picks, trial
 
 
 @app.cell
 def _(blind, picks, trial):
+    mo.stop(trial is None)
+    page.results(trial, picks, blind.value)
+    return
+
+
+@app.cell
+def _(blind, picks, trial):
+    mo.stop(trial is None)
     page.findings(trial, picks.value, blind.value)
     return
 
 
 @app.cell
-def _(tried):
-    winner = mo.ui.radio(
-        {f"Variant {_each.name}": _each for _each in tried}, value=f"Variant {tried[-1].name}", inline=True
-    )
+def _(picks, trial, tried):
+    winner = page.winner_picker(tried, trial, picks.value)
     adopt = mo.ui.run_button(label="Adopt for the engine", kind="warn")
     return adopt, winner
 
 
 @app.cell
-def _(adopt, folder, get_adopted, get_trial, previewed, winner):
-    get_adopted(), previewed
+def _(adopt, folder, previewed, saved, trial, winner):
+    previewed
     _how = "This is what would change in the diary's files. Past entries stay as they are."
-    page.adoption(folder, winner, adopt, get_trial(), _how)
+    page.adoption(folder, winner, adopt, trial, _how, saved)
     return
 
 
 @app.cell
-def _(adopt, folder, set_adopted, winner):
+def _(adopt, folder, saved, set_adopted, winner):
     mo.stop(not adopt.value)
     with in_place():
-        _done = adopting.adopt(folder, winner.value)
-    set_adopted(_done)
-    notice(_done, "done")
+        set_adopted(adopting.adopt(folder, winner.value, saved))
     return
 
 
 @app.cell
-def _(folder, get_adopted, get_restored, step):
-    get_adopted(), step
+def _(get_adopted):
+    mo.stop(not get_adopted())
+    notice(get_adopted(), "done")
+    return
+
+
+@app.cell
+def _(folder, get_adopted, get_restored):
+    get_adopted()
     with in_place():
         _versions = {_each.label: _each for _each in adopting.history(folder)}
     version = mo.ui.dropdown(_versions, label="Version")
@@ -178,19 +195,26 @@ def _(folder, get_adopted, get_restored, step):
 
 
 @app.cell
-def _(folder, restore, version):
+def _(folder, version):
     mo.stop(version.value is None)
     with in_place():
-        _changes = adopting.would_change(folder, version.value)
-    mo.vstack([view("differences", _changes, "This is the version that the engine uses."), restore])
+        before = variants.saved_values(folder)
+        undone = adopting.would_change(folder, version.value)
+    return before, undone
+
+
+@app.cell
+def _(restore, undone):
+    mo.vstack([view("differences", undone, "This is the version that the engine uses."), restore])
     return
 
 
 @app.cell
-def _(folder, restore, set_restored, version):
+def _(before, folder, restore, set_adopted, set_restored, version):
     mo.stop(not restore.value)
     with in_place():
-        set_restored(adopting.adopt(folder, version.value))
+        set_restored(adopting.adopt(folder, version.value, before))
+    set_adopted("")
     return
 
 

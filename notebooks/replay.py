@@ -17,32 +17,57 @@ with app.setup:
 def _():
     folder = page.diary_folder()
     get_forked, set_forked = mo.state(None)
+    get_done, set_done = mo.state("")
+    get_paired, set_paired = mo.state(False)
+    drafts = variants.Drafts()
     view(
         "heading",
         "Replay",
         "Go to any moment, fork there, and have the days that followed told again. The live branch is not touched.",
     )
-    return folder, get_forked, set_forked
+    return drafts, folder, get_done, get_forked, get_paired, set_done, set_forked, set_paired
 
 
 @app.cell
 def _(folder):
-    branch = page.branch_picker(folder)
+    # The place is held apart from its controls, which are made again for a new fork or another branch.
+    with in_place():
+        get_branch, set_branch = mo.state(moments.branches(folder)[0])
+        _first, _last = moments.days_told(folder)
+    get_day, set_day = mo.state(max(_first, _last - timedelta(1)))
+    hour = mo.ui.slider(0, 24, 1, 12 if _first < _last else 0, label="Hour", show_value=True, debounce=True)
+    return get_branch, get_day, hour, set_branch, set_day
+
+
+@app.cell
+def _(folder, get_branch, get_forked, set_branch):
+    get_forked()
+    with in_place():
+        _names = list(dict.fromkeys([*moments.branches(folder), get_branch()]))
+    branch = mo.ui.dropdown(
+        _names, get_branch(), label="Branch", allow_select_none=False, on_change=set_branch
+    )
     return (branch,)
 
 
 @app.cell
-def _(branch, folder):
+def _(branch):
+    mo.vstack([view("section", "Travel"), branch])
+    return
+
+
+@app.cell
+def _(folder, get_branch):
     with in_place():
-        first, last = moments.days_told(folder, branch.value)
-    get_day, set_day = mo.state(max(first, last - timedelta(1)))
-    hour = mo.ui.slider(0, 24, 1, 12 if first < last else 0, label="Hour", show_value=True, debounce=True)
-    return first, get_day, hour, last, set_day
+        first, last = moments.days_told(folder, get_branch())
+    return first, last
 
 
 @app.cell
 def _(first, get_day, last, set_day):
-    calendar = mo.ui.date(first, last, get_day(), label="Day", on_change=set_day)
+    calendar = mo.ui.date(
+        min(first, get_day()), max(last, get_day()), get_day(), label="Day", on_change=set_day
+    )
     return (calendar,)
 
 
@@ -51,7 +76,7 @@ def _(first, get_day, last, set_day):
     timeline = mo.ui.slider(
         start=0,
         stop=max(1, (last - first).days),
-        value=(get_day() - first).days,
+        value=(min(max(get_day(), first), last) - first).days,
         full_width=True,
         debounce=True,
         on_change=lambda days: set_day(min(last, first + timedelta(days))),
@@ -60,35 +85,60 @@ def _(first, get_day, last, set_day):
 
 
 @app.cell
-def _(branch, calendar, hour, timeline):
-    mo.vstack([view("section", "Travel"), line(branch, calendar, hour), timeline])
+def _(calendar, hour, timeline):
+    mo.vstack([line(calendar, hour), timeline])
     return
 
 
 @app.cell
-def _(branch, folder, get_day, hour):
+def _(first, folder, get_branch, get_day, hour, last):
     with in_place():
-        now = travel.snapshot(folder, branch.value, get_day(), hour.value)
+        now = travel.snapshot(folder, get_branch(), page.day_within(get_day(), first, last), hour.value)
     view("snapshot", now)
     return (now,)
 
 
 @app.cell
-def _(branch, first, folder):
-    first
+def _(drafts, folder, get_branch):
     with in_place():
-        form = page.form_for(variants.starting_values(folder, "fork", branch.value))
-    name = mo.ui.text("what-if", label="Call it")
-    days = mo.ui.number(1, 366, 1, 2, label="Days to rewrite", debounce=True)
+        start = variants.starting_values(folder, "fork", get_branch())
+    form = page.form_for(drafts.over(start, "fork", ""))
     _how = "A fork has the same frames and weather, and its own memory. It may describe the frames afresh."
-    mo.vstack([view("section", "Fork here", _how), page.form_layout(form), line(name, days)])
-    return days, form, name
+    mo.vstack([view("section", "Fork here", _how), page.form_layout(form)])
+    return form, start
 
 
 @app.cell
-def _(branch, days, folder, form, name, now):
+def _(folder, get_done):
+    get_done()
+    with in_place():
+        name = mo.ui.text(travel.free_name(folder), label="Call it")
+    return (name,)
+
+
+@app.cell
+def _():
+    days = mo.ui.number(1, 366, 1, 2, label="Days to rewrite", debounce=True)
+    return (days,)
+
+
+@app.cell
+def _(drafts, form, start):
+    drafts.keep("fork", {"": form.value}, start)
+    return
+
+
+@app.cell
+def _(days, name, start):
+    start
+    line(name, days)
+    return
+
+
+@app.cell
+def _(days, folder, form, get_branch, name, now):
     fork = travel.Fork(
-        branch.value, now.at, days.value or 1, variants.Variant(name.value.strip(), form.value)
+        get_branch(), now.at, days.value or 1, variants.Variant(name.value.strip(), form.value)
     )
     with in_place():
         _cost = fork.quote(folder)
@@ -98,12 +148,29 @@ def _(branch, days, folder, form, name, now):
 
 
 @app.cell
-def _(folder, fork, run, set_forked):
+def _(folder, fork, run, set_done, set_forked):
     mo.stop(not run.value)
     with in_place():
-        _done = fork.run(folder, lambda note: mo.output.replace(notice(note)))
-    set_forked(fork)
-    notice(_done, "done")
+        try:
+            set_done(fork.run(folder, lambda note: mo.output.replace(notice(note))))
+        finally:
+            set_forked(fork)  # one that failed part of the way is a branch too
+    mo.output.clear()
+    return
+
+
+@app.cell
+def _(get_done):
+    mo.stop(not get_done())
+    notice(get_done(), "done")
+    return
+
+
+@app.cell
+def _(get_paired, set_paired, way):
+    # Once made, the pairs stay, so that picks outlast a look at another way.
+    if way.value != "read" and not get_paired():
+        set_paired(True)
     return
 
 
@@ -117,8 +184,7 @@ def _():
 
 
 @app.cell
-def _(first, folder, get_forked):
-    first
+def _(folder, get_forked):
     with in_place():
         _names = moments.branches(folder)
     mo.stop(len(_names) < 2, notice("Once there is a fork, it is compared with its parent here."))
@@ -130,9 +196,11 @@ def _(first, folder, get_forked):
 
 
 @app.cell
-def _(folder, last, one, other):
+def _(folder, one, other):
     with in_place():
-        since = mo.ui.date(value=travel.parting_day(folder, other.value, last), label="from")
+        _first, _last = moments.days_told(folder, one.value)
+        _day = travel.parting_day(folder, other.value, travel.parting_day(folder, one.value, _last))
+    since = mo.ui.date(min(_first, _day), max(_last, _day), _day, label="from")
     return (since,)
 
 
@@ -146,7 +214,7 @@ def _(most, one, other, since, way):
 def _(folder, one, other, since, way):
     mo.stop(way.value != "read")
     with in_place():
-        comparison = travel.compare(folder, one.value, other.value, since.value)
+        comparison = travel.compare(folder, one.value, other.value, page.day_of(since))
     _days = {f"{_day.date:%a} {_day.date.day} {_day.date:%b}": _day for _day in comparison.days}
     day = mo.ui.radio(_days, value=next(iter(_days)), inline=True, label="**Day**")
     mo.vstack(
@@ -166,26 +234,32 @@ def _(comparison, day):
 
 
 @app.cell
-def _(folder, most, one, other, since, way):
-    mo.stop(way.value == "read")
+def _(folder, get_paired, most, one, other, since):
+    mo.stop(not get_paired())
     with in_place():
-        pairing = picking.pairing_from(folder, one.value, other.value, since.value, most.value or 1)
-    view("aside", pairing.scope)
-    return (pairing,)
-
-
-@app.cell
-def _(folder, pairing, way):
-    mo.stop(way.value != "pick")
-    with in_place():
+        pairing = picking.pairing_from(folder, one.value, other.value, page.day_of(since), most.value or 1)
         trial = picking.blind_trial(folder, pairing)
     picks = page.ballots(trial)
-    page.results(trial, picks, blind=True)
-    return picks, trial
+    return pairing, picks, trial
 
 
 @app.cell
-def _(picks, trial):
+def _(pairing, way):
+    mo.stop(way.value == "read")
+    view("aside", pairing.scope)
+    return
+
+
+@app.cell
+def _(picks, trial, way):
+    mo.stop(way.value != "pick")
+    page.results(trial, picks, blind=True)
+    return
+
+
+@app.cell
+def _(picks, trial, way):
+    mo.stop(way.value != "pick")
     page.findings(trial, picks.value, blind=True)
     return
 

@@ -16,12 +16,13 @@ def _():
     folder = page.diary_folder()
     get_adopted, set_adopted = mo.state("")
     get_trial, set_trial = mo.state(None)
+    drafts = variants.Drafts()
     view(
         "heading",
         "Vision",
         "Descriptions are the only evidence that an entry has. Try frames by prompts by models, and keep the best.",
     )
-    return folder, get_adopted, get_trial, set_adopted, set_trial
+    return drafts, folder, get_adopted, get_trial, set_adopted, set_trial
 
 
 @app.cell
@@ -31,22 +32,29 @@ def _(folder):
 
 
 @app.cell
-def _(camera, folder):
+def _(folder):
     with in_place():
         browse = page.browser(*vision.days_seen(folder))
     also = mo.ui.text(label="and frames", placeholder="120, 415")
     blind = page.blind_switch()
     every = mo.ui.checkbox(label="Tick all")
+    return also, blind, browse, every
+
+
+@app.cell
+def _(also, browse, camera, every):
     _how = "Under each is its boredom score: how alike it is to recent frames from the same time of day."
     _controls = line(*page.if_several(camera), browse["days"], browse["until"], every, also)
     mo.vstack([view("section", "Pick frames", _how), _controls])
-    return also, blind, browse, every
+    return
 
 
 @app.cell
 def _(browse, camera, every, folder):
     with in_place():
-        offers = vision.offered_frames(folder, **browse.value, camera=camera.value)
+        offers = vision.offered_frames(
+            folder, page.day_of(browse["until"]), browse["days"].value, camera.value
+        )
     boxes = page.tick_boxes(offers, every.value)
     page.gallery(offers, boxes)
     return boxes, offers
@@ -60,11 +68,19 @@ def _(also, boxes, folder, offers):
 
 
 @app.cell
-def _(folder):
+def _(folder, get_adopted):
+    get_adopted()
     with in_place():
-        start = variants.starting_values(folder, "describe")
-        models = mo.ui.text(vision.vision_model(folder), label="Models, with commas between", full_width=True)
-    forms = mo.ui.dictionary({_name: page.form_for(start) for _name in "ABC"})
+        saved = variants.saved_values(folder)
+    return (saved,)
+
+
+@app.cell
+def _(drafts, saved):
+    start = {_key: saved[_key] for _key in variants.KNOBS["describe"]}
+    _typed = drafts.over(saved, "models", "")["models.vision"]
+    models = mo.ui.text(_typed, label="Models, with commas between", full_width=True)
+    forms = mo.ui.dictionary({_name: page.form_for(drafts.over(start, "describe", _name)) for _name in "ABC"})
     mo.vstack(
         [
             view(
@@ -75,6 +91,13 @@ def _(folder):
         ]
     )
     return forms, models, start
+
+
+@app.cell
+def _(drafts, forms, models, saved):
+    drafts.keep("describe", forms.value, saved)
+    drafts.keep("models", {"": {"models.vision": models.value}}, saved)
+    return
 
 
 @app.cell
@@ -120,42 +143,52 @@ def _(chosen, folder, run, set_trial, tried):
 
 
 @app.cell
-def _(blind, get_trial):
+def _(get_trial):
     trial = get_trial()
-    mo.stop(trial is None)
     picks = page.ballots(trial)
-    page.results(trial, picks, blind.value)
     return picks, trial
 
 
 @app.cell
 def _(blind, picks, trial):
+    mo.stop(trial is None)
+    page.results(trial, picks, blind.value)
+    return
+
+
+@app.cell
+def _(blind, picks, trial):
+    mo.stop(trial is None)
     page.findings(trial, picks.value, blind.value)
     return
 
 
 @app.cell
-def _(tried):
-    winner = page.choice({_each.name: _each for _each in tried}, "Variant", -1)
+def _(picks, trial, tried):
+    winner = page.winner_picker(tried, trial, picks.value)
     adopt = mo.ui.run_button(label="Adopt for the engine", kind="warn")
     return adopt, winner
 
 
 @app.cell
-def _(adopt, folder, get_adopted, get_trial, winner):
-    get_adopted()
+def _(adopt, folder, saved, trial, winner):
     _how = "New frames will use it; “watchbook redescribe” redoes old ones. The prompts notebook has the history."
-    page.adoption(folder, winner, adopt, get_trial(), _how)
+    page.adoption(folder, winner, adopt, trial, _how, saved)
     return
 
 
 @app.cell
-def _(adopt, folder, set_adopted, winner):
+def _(adopt, folder, saved, set_adopted, winner):
     mo.stop(not adopt.value)
     with in_place():
-        _done = adopting.adopt(folder, winner.value)
-    set_adopted(_done)
-    notice(_done, "done")
+        set_adopted(adopting.adopt(folder, winner.value, saved))
+    return
+
+
+@app.cell
+def _(get_adopted):
+    mo.stop(not get_adopted())
+    notice(get_adopted(), "done")
     return
 
 

@@ -1,5 +1,6 @@
 """Makes a branch the live one. The diary's files then hold its settings and prompts."""
 
+from dataclasses import replace
 from typing import Any
 
 import tomlkit
@@ -13,6 +14,7 @@ from engine.config.settings_file import (
     settings_text,
     write_settings,
 )
+from engine.config.settings_lock import settings_lock
 from engine.diary import Diary
 from engine.diary.recipe import BRANCH_SETTINGS, Recipe, recipe_in_files, recipe_of, record_recipe
 from events.errors import WatchbookError
@@ -45,21 +47,35 @@ def choose(diary: Diary, name: str) -> list[str]:
 
 def put_in_files(diary: Diary, leaving: Recipe, arriving: Recipe) -> None:
     """Changes prompts/ and diary.toml, which say `leaving`, to say `arriving`."""
-    new_settings = _settings_saying(diary, arriving)
+    with settings_lock(diary.folder):
+        text = settings_text(diary.folder)
+        settings = parse_settings(text, diary.folder / FILE_NAME, diary.env)
+        new_settings = _settings_saying(diary, text, arriving)
+        now = replace(
+            leaving, settings=settings, templates=prompts.load_templates(diary.folder, settings.preset)
+        )
+        if changed_keys(leaving, now) or settings_text(diary.folder) != text:  # an editor takes no lock
+            raise WatchbookError(
+                f"{FILE_NAME} or a prompt was changed elsewhere just now, so nothing was saved. Try again."
+            )
+        _write_templates(diary, leaving, arriving)
+        write_settings(diary.folder, new_settings)
+    diary.settings = load_settings(diary.folder, diary.env)
+
+
+def _write_templates(diary: Diary, leaving: Recipe, arriving: Recipe) -> None:
     for path in (diary.folder / prompts.FOLDER).glob("*"):
         if path.name != path.name.lower() and path.name.lower() in arriving.templates:
             path.rename(path.with_name(path.name.lower()))
     for template, text in arriving.templates.items():
         if template != RUBRIC and leaving.templates.get(template) != text:
             write_atomically(diary.folder / prompts.FOLDER / template, text.encode())
-    write_settings(diary.folder, new_settings)
-    diary.settings = load_settings(diary.folder, diary.env)
 
 
-def _settings_saying(diary: Diary, recipe: Recipe) -> str:
+def _settings_saying(diary: Diary, typed: str, recipe: Recipe) -> str:
     """diary.toml with only the keys that differ changed, so that its comments and order survive."""
     path = diary.folder / FILE_NAME
-    document: Any = tomlkit.parse(settings_text(diary.folder))
+    document: Any = tomlkit.parse(typed)
     wanted = recipe.settings.model_dump(mode="json", include=BRANCH_SETTINGS)
     if (preset := wanted.pop("preset")) != diary.settings.preset:
         document["preset"] = preset

@@ -16,10 +16,11 @@ from engine.base.variables import VARIABLE
 from engine.config.owner_files import MAX_BYTES, read_text
 from engine.config.owner_files.env import env_with
 from engine.config.settings_file import FILE_NAME, parse_settings, settings_text, write_settings
+from engine.config.settings_lock import CHANGED_ELSEWHERE as CHANGED_ELSEWHERE
+from engine.config.settings_lock import settings_lock
 from engine.diary import load_env
 from events.cameras import camera_key
 from events.errors import WatchbookError
-from events.locking import exclusively
 from events.media import write_atomically
 
 Key = Sequence[str]  # its tables, and then its name
@@ -37,11 +38,7 @@ HARMLESS_KEYS = (
         for key in ("source", "view", "masks", "zones.*")
     ),
 )
-CHANGED_ELSEWHERE = (
-    "That was changed elsewhere after this page was opened. Open it again to see how it stands."
-)
 _LONGEST = 2000  # characters, of an address or a key
-_PATIENCE = 1.5  # seconds
 
 
 class SettingsEdit:
@@ -128,7 +125,7 @@ class SettingsEdit:
 
 @contextmanager
 def editing(folder: Path, only: Collection[str] | None = HARMLESS_KEYS) -> Iterator[SettingsEdit]:
-    with exclusively(folder / ".settings.lock", _PATIENCE):
+    with settings_lock(folder):
         yield (edit := SettingsEdit(folder, only))
         edit.save()
 

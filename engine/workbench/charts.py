@@ -13,7 +13,7 @@ _BANDS = alt.Scale(domain=["novel", "mixed", "familiar"], range=[ACCENT, "#d9a44
 _ROLES = alt.Scale(
     domain=["peak", "before", "end", "establishing"], range=[ACCENT, "#3d7ea6", "#5b9a68", "#4f5560"]
 )
-_BELOW = alt.Legend(orient="bottom", title=None, columns=5)
+_BELOW = alt.Legend(orient="bottom", title=None, columns=3, labelLimit=90)
 
 
 def _day() -> alt.X:
@@ -78,7 +78,12 @@ def activity(table: pl.DataFrame) -> Any:
     chart = (
         _data(table)
         .mark_rect()
-        .encode(_day(), alt.Y("hour:O"), shade, tooltip=["day:N", "hour:O", "peaks:Q"])
+        .encode(
+            _day(),
+            alt.Y("hour:O", axis=alt.Axis(labelOverlap=True)),
+            shade,
+            tooltip=["day:N", "hour:O", "peaks:Q"],
+        )
     )
     return _finished(chart, "Activity", "Peak frames, by hour and day", 260)
 
@@ -116,12 +121,12 @@ def repetition(table: pl.DataFrame) -> Any:
         .mark_line(point={"size": 14})
         .encode(_day(), y, _colour("measure"), tooltip=["day:N", "measure:N", "share:Q"])
     )
-    return _finished(chart, "Repetition", "In the last dozen entries. Lower is fresher.")
+    return _finished(chart, "Repetition", "Over a dozen entries. Lower is fresher.")
 
 
 def spend(table: pl.DataFrame) -> Any:
     chart = _stacked(table, "dollars", _colour("purpose"), "purpose")
-    return _finished(chart, "Spend", "By the day of the call. Unknown prices count as nothing.")
+    return _finished(chart, "Spend", "By day, without calls of unknown price")
 
 
 def latency(table: pl.DataFrame) -> Any:

@@ -1,5 +1,6 @@
 """The log as Polars tables, summed by local day. Each reads one period, so a long diary opens as fast as a short."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from pathlib import Path
@@ -11,9 +12,10 @@ from engine.branches.scorecard import ScoredText, score
 from engine.config.variety.habits import RECENT
 from engine.diary import Diary
 from engine.diary.calls.quote import dollars
-from engine.workbench.moments import day_bounds
+from engine.workbench.moments import day_bounds, days_told
 from engine.workbench.photos import frames_from
 from engine.workbench.sandbox import EXPERIMENT, reading
+from events.errors import WatchbookError
 from events.frames import BOREDOM
 from events.journal import STANDING
 from events.log import Row
@@ -40,6 +42,21 @@ class Overview:
     reasons: pl.DataFrame
 
 
+def days_charted(folder: Path, branch: str) -> tuple[date, date]:
+    """A diary with no entries may still have frames, and the failures that say why."""
+    with suppress(WatchbookError):
+        return days_told(folder, branch)
+    with reading(folder) as diary:
+        frames = frames_from(diary, None)
+        times = [
+            datetime.fromisoformat(row["time"])
+            for row in (frames.earliest("time"), frames.latest("time"))
+            if row
+        ]
+        days = [time.astimezone(diary.zone).date() for time in times or [diary.now()]]
+    return days[0], days[-1]
+
+
 def overview(folder: Path, branch: str, until: date, days: int, camera: str | None = None) -> Overview:
     """Old footage is told long after it was shot, so the latest period shows the latest calls, whatever their date."""
     with reading(folder) as diary, diary.log.snapshot():
@@ -57,21 +74,23 @@ def overview(folder: Path, branch: str, until: date, days: int, camera: str | No
     mood = (
         pl.when(pl.col("mood").is_in(common.to_list())).then("mood").otherwise(pl.lit("other")).alias("mood")
     )
+    by_hour = peaks.group_by("day", hour=pl.col("time").dt.hour()).len("peaks")
+    priced = calls.drop_nulls("dollars")
     return Overview(
         headline={
             "entries": f"{len(told):,}",
             "peak frames": f"{len(peaks):,}",
             "model calls": f"{len(calls):,}",
-            "spent": dollars(calls["dollars"].sum()),
+            **_spent(calls),
             "failures": f"{len(failed):,}",
         },
         working_days=f"{working.first} to {working.last}",
-        activity=period.counted(peaks.with_columns(hour=pl.col("time").dt.hour()), "hour", "peaks"),
+        activity=period.filled(by_hour, "hour", pl.Series("hour", range(24), by_hour["hour"].dtype)),
         sightings=period.counted(seen, "subject", "sightings"),
         moods=period.counted(told.drop_nulls("mood").with_columns(mood), "mood", "entries"),
         boredom=period.counted(bands.drop_nulls("band"), "band", "frames"),
         repetition=_repetition(told),
-        spend=working.filled(calls.group_by("day", "purpose").agg(pl.col("dollars").sum()), "purpose"),
+        spend=working.filled(priced.group_by("day", "purpose").agg(pl.col("dollars").sum()), "purpose"),
         latency=calls.group_by(step=pl.format("{} · {}", "step", "model"))
         .agg(calls=pl.len(), median=pl.col("seconds").median(), slow=pl.col("seconds").quantile(0.95))
         .sort("step"),
@@ -100,18 +119,27 @@ class _Period:
     def counted(self, table: pl.DataFrame, group: str, name: str) -> pl.DataFrame:
         return self.filled(table.group_by("day", group).len(name), group)
 
-    def filled(self, table: pl.DataFrame, group: str) -> pl.DataFrame:
+    def filled(self, table: pl.DataFrame, group: str, members: pl.Series | None = None) -> pl.DataFrame:
         """A day with nothing in it is a zero, not a gap."""
         if table.is_empty():
             return table
         days = pl.date_range(self.first, self.last, eager=True).to_frame("day")
-        grid = days.join(table.select(group).unique(), how="cross")
+        grid = days.join((table[group].unique() if members is None else members).to_frame(), how="cross")
         return grid.join(table, ["day", group], how="left").fill_null(0).sort("day", group)
+
+
+def _spent(calls: pl.DataFrame) -> dict[str, str]:
+    known, unpriced = dollars(calls["dollars"].sum()), calls["dollars"].null_count()
+    if not unpriced:
+        return {"spent": known}
+    some = {"spent, at least": known} if calls["dollars"].sum() else {"spent": "unknown"}
+    return some | {"calls of unknown price": f"{unpriced:,}"}
 
 
 def _last_work(diary: Diary) -> date | None:
     (row,) = diary.log.query(
-        "SELECT max(time) AS time FROM (SELECT max(time) AS time FROM model_calls UNION SELECT max(time) FROM failures)"
+        """SELECT max(time) AS time FROM (SELECT max(time) AS time FROM model_calls
+           UNION SELECT max(time) FROM failures UNION SELECT max(time) FROM cycles)"""
     )
     return datetime.fromisoformat(row["time"]).astimezone(diary.zone).date() if row["time"] else None
 
@@ -131,7 +159,7 @@ def _entries(story: Story, period: _Period) -> pl.DataFrame:
 def _calls(period: _Period) -> pl.DataFrame:
     return period.select(
         f"""SELECT time, model, purpose AS step, iif(branch = '{EXPERIMENT}', 'experiments', purpose) AS purpose,
-                   seconds, coalesce(CAST(cost AS REAL), 0.0) AS dollars FROM model_calls WHERE {{}}""",
+                   seconds, CAST(cost AS REAL) AS dollars FROM model_calls WHERE {{}}""",
         model=pl.String,
         step=pl.String,
         purpose=pl.String,

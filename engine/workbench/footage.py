@@ -24,7 +24,7 @@ from engine.keyframes.picking import Pick, clarity, pick
 from engine.keyframes.pictures import Sample
 from engine.keyframes.regions import Region, find_regions
 from engine.keyframes.scoring import Score, Scorer
-from engine.workbench.adopting import save_settings
+from engine.owner.configuring import editing
 from engine.workbench.photos import ShownPhoto, data_address, frames_from
 from engine.workbench.sandbox import reading
 from events.errors import WatchbookError
@@ -34,6 +34,8 @@ MOST_SAMPLES = 1500  # about 130 MB, and at least 12 minutes
 MOST_SHOWN = 36
 _RECENT_FILES = 50
 _DRAWING_WIDTH = 1000
+
+Areas = dict[str, list[list[float]]]  # by kind
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,7 @@ def saved_settings(folder: Path) -> Settings:
         return diary.settings
 
 
-def areas_of(settings: Settings, camera: str | None = None) -> dict[str, list[list[float]]]:
+def areas_of(settings: Settings, camera: str | None = None) -> Areas:
     ignore, masks = settings.keyframes.ignore, settings.privacy.masks
     if camera:
         tables = settings.all_cameras
@@ -190,24 +192,48 @@ def _distinct(picks: Sequence[Pick]) -> list[Pick]:
     return list({each.time: each for each in picks}.values())
 
 
-def save_tuning(folder: Path, tuned: Settings, camera: str | None = None) -> str:
-    today = saved_settings(folder)
-    wanted, saved = _keys(tuned, camera), _keys(today, camera)
-    if not (changed := {key: value for key, value in wanted.items() if value != saved.get(key)}):
-        return "diary.toml says this already. Nothing was changed."
-    if (
-        camera and camera not in today.all_cameras
-    ):  # with a table of its own, it no longer has [camera]'s masks
-        masks = _area_keys(tuned, camera)["masks"]
-        changed |= {masks: wanted[masks]} if changed.keys() & _area_keys(tuned, camera).values() else {}
-    save_settings(folder, changed)
-    return f"Saved {', '.join(changed)} in diary.toml. The next scan or cycle will use it."
-
-
-def _keys(settings: Settings, camera: str | None) -> dict[str, Any]:
-    areas = areas_of(settings, camera)
+def redrawn(today: Areas, opened: Areas, drawn: Areas) -> Areas:
+    """Today's areas, with those that were drawn since `opened`, and without those that were removed."""
     return {
-        "keyframes.sensitivity": settings.keyframes.sensitivity,
-        "keyframes.per_block": settings.keyframes.per_block,
-        **{name: areas[kind] for kind, name in _area_keys(settings, camera).items()},
+        kind: [box for box in boxes if box in drawn[kind] or box not in opened[kind]]
+        + [box for box in drawn[kind] if box not in opened[kind] and box not in boxes]
+        for kind, boxes in today.items()
     }
+
+
+def save_tuning(
+    folder: Path, tuned: Settings, camera: str | None = None, opened: Settings | None = None
+) -> str:
+    """Saves what differs from `opened`, the settings that the page began with. Without those, no mask goes."""
+    with editing(folder, only=None) as edit:
+        today = edit.settings
+        saved, drawn = areas_of(today, camera), areas_of(tuned, camera)
+        began = areas_of(opened, camera) if opened else saved | {"masks": []}
+        areas, names = redrawn(saved, began, drawn), _area_keys(today, camera)
+        changed = _moved_sliders(today, opened or today, tuned)
+        changed |= {names[kind]: areas[kind] for kind in names if areas[kind] != saved[kind]}
+        if areas != saved and camera and camera not in today.all_cameras:
+            changed[names["masks"]] = areas["masks"]  # with a table of its own, it no longer has [camera]'s
+        for name, value in changed.items():
+            edit.set(name.split("."), value)
+    kept = " Masks in diary.toml that this page did not have were kept." * any(
+        box not in drawn["masks"] for box in areas["masks"]
+    )
+    if not changed:
+        return f"There was nothing new to save. Nothing was changed.{kept}"
+    return f"Saved {', '.join(changed)} in diary.toml. The next scan or cycle will use it.{kept}"
+
+
+def _moved_sliders(today: Settings, opened: Settings, tuned: Settings) -> dict[str, Any]:
+    moved = {}
+    for key in ("sensitivity", "per_block"):
+        saved, began, wanted = (getattr(each.keyframes, key) for each in (today, opened, tuned))
+        if wanted in (began, saved):
+            continue
+        if saved != began:
+            raise WatchbookError(
+                f"keyframes.{key} was set to {saved:g} elsewhere after this page was opened, so nothing was "
+                f"saved. Move its slider back to {began:g} to save the rest, or open the page again."
+            )
+        moved[f"keyframes.{key}"] = wanted
+    return moved

@@ -10,6 +10,7 @@ from typing import Any
 import marimo as mo
 
 from engine.branches.changes import Values, is_template
+from engine.config.settings_file import FILE_NAME
 from engine.workbench.adopting import would_change
 from engine.workbench.moments import SPANS, Offer, branches
 from engine.workbench.results import Trial
@@ -19,6 +20,7 @@ from engine.workbench.views import view
 from events.errors import WatchbookError
 
 _TICKED_AT_FIRST = 3
+_MOST_IN_A_LINE = 3
 _LABELS = {
     "models.writer": "Model",
     "models.vision": "Vision model",
@@ -38,7 +40,10 @@ _RANGES = {
 
 
 def diary_folder() -> Path:
-    return Path(os.environ.get("WATCHBOOK_DIARY", ".")).resolve()
+    folder = Path(os.environ.get("WATCHBOOK_DIARY", ".")).resolve()
+    if not (folder / FILE_NAME).is_file():
+        mo.stop(True, notice(f"There is no diary in {folder}. Set WATCHBOOK_DIARY to its folder.", "problem"))
+    return folder
 
 
 def notice(text: str, kind: str = "info") -> Any:
@@ -79,6 +84,23 @@ def camera_picker(folder: Path, *, offers_all: bool = False) -> Any:
 def if_several(picker: Any) -> list[Any]:
     """A picker with no choice in it is not shown."""
     return [picker] if len(picker.options) > 1 else []
+
+
+def day_picker(first: date, last: date, kept: dict[str, date], label: str) -> Any:
+    """`kept` outlasts the picker, which is made again for each branch."""
+    day = min(max(kept.get("day", last), first), last)
+    return mo.ui.date(first, last, day, label=label, on_change=lambda day: kept.update(day=day))
+
+
+def day_within(day: date, first: date, last: date) -> date:
+    """A date picker's limits hold for its calendar, but not for what is typed."""
+    if not first <= day <= last:
+        raise WatchbookError(f"{day} is outside the diary. Pick a day from {first} to {last}.")
+    return day
+
+
+def day_of(picker: Any) -> date:
+    return day_within(picker.value, picker.start, picker.stop)
 
 
 def browser(first: date, last: date) -> Any:
@@ -134,6 +156,8 @@ def _control(key: str, value: Any) -> Any:
         return mo.ui.checkbox(value, label=label)
     if key in _RANGES:
         least, most, step = _RANGES[key]
+        if isinstance(value, int | float):  # diary.toml may go further than the control would
+            least, most = min(least, value), max(most, value)
         if isinstance(step, int) and most > 100:
             return mo.ui.number(least, most, step, value, label=label, debounce=True)
         return mo.ui.slider(least, most, step, value, label=label, show_value=True, debounce=True)
@@ -148,7 +172,9 @@ def blind_switch() -> Any:
     return mo.ui.switch(label="Pick blind: shuffled, with the names hidden. Switch it on before you run.")
 
 
-def ballots(trial: Trial) -> Any:
+def ballots(trial: Trial | None) -> Any:
+    if trial is None:
+        return mo.ui.array([])
     return mo.ui.array(
         [mo.ui.radio(list(trial.shuffled(row)), inline=True, label="**The best is**") for row in trial.rows]
     )
@@ -159,8 +185,13 @@ def results(trial: Trial, picks: Any, blind: bool) -> Any:
         return mo.vstack([view("row", row, row.results) for row in trial.rows])
     pieces = []
     for row, pick in zip(trial.rows, picks, strict=True):
-        if hidden := {number: row.results[name] for number, name in trial.shuffled(row).items()}:
-            pieces += [view("row", row, hidden, blind=True), pick]
+        hidden = {number: row.results[name] for number, name in trial.shuffled(row).items()}
+        pieces.append(view("row", row, hidden, blind=True))
+        faults = [
+            f"{name} has no result here. {each.error}" for name, each in row.results.items() if each.error
+        ]
+        faults += sorted({each.warning for each in row.results.values() if each.warning})
+        pieces += [notice(fault, "problem") for fault in faults] + [pick] * bool(hidden)
     return mo.vstack(pieces)
 
 
@@ -176,14 +207,34 @@ def findings(trial: Trial, picks: Sequence[str | None], blind: bool) -> Any:
     )
 
 
-def adoption(folder: Path, winner: Any, button: Any, trial: Trial | None, how: str) -> Any:
-    variant: Variant = winner.value
+def winner_picker(tried: Sequence[Variant], trial: Trial | None, picks: Sequence[str | None]) -> Any:
+    best: str | None = tried[-1].name
+    if trial:
+        # Once one is adopted, its values are those of the first form.
+        ran_as = {
+            next((ran.name for ran in trial.variants if ran.values == each.values), each.name): each.name
+            for each in tried
+        }
+        best = ran_as.get(trial.favourite(list(ran_as), picks) or "")
+    options = {f"Variant {each.name}": each for each in tried}
+    return mo.ui.radio(options, value=best and f"Variant {best}", inline=len(options) <= _MOST_IN_A_LINE)
+
+
+def adoption(
+    folder: Path, winner: Any, button: Any, trial: Trial | None, how: str, start: Values | None = None
+) -> Any:
+    variant: Variant | None = winner.value
+    if variant is None:
+        lost = notice("None of these variants won your picks, so none is chosen.")
+        return mo.vstack([view("section", "Adopt", how), lost, winner])
     with in_place():
-        changes = would_change(folder, variant)
+        changes = would_change(folder, variant, start)
     pieces = [
         view("section", "Adopt", how),
         view("differences", changes, "Nothing would change: this variant is what the engine uses."),
     ]
     if trial and changes and variant not in trial.variants:
         pieces.append(notice("The results above are not of this variant as it is now. Run it again first."))
+    elif trial and (failures := trial.failures(variant.name)):
+        pieces.append(notice(f"This variant failed on {failures} of {len(trial.rows)}.", "problem"))
     return mo.vstack([*pieces, line(winner, button)])

@@ -34,6 +34,7 @@ class Result:
     sample: ScoredText | None = None
     sent: Preview | None = None
     error: str = ""
+    warning: str = ""  # shown even in a blind pick, so it names no model
 
     @property
     def text(self) -> str:
@@ -66,18 +67,37 @@ class Trial:
         return {str(number): name for number, name in enumerate(names, 1)}
 
     def wins(self, picks: Sequence[str | None]) -> dict[str, int] | None:
-        """None until every row is picked from. Twins share a win."""
-        tally = Counter(dict.fromkeys(self.scorecards, 0))
+        """None until every row is picked from. Twins share a win, and one that never ran has no score."""
+        tally = Counter({name: 0 for name in self.scorecards if self.failures(name) < len(self.rows)})
         for row, pick in zip(self.rows, picks, strict=True):
             if hidden := self.shuffled(row):
                 if pick is None:
                     return None
                 best = row.results[hidden[pick]].look
-                tally.update(name for name, result in row.results.items() if result.look == best)
+                tally.update(
+                    name for name, result in row.results.items() if not result.error and result.look == best
+                )
         return dict(tally.most_common())
 
+    def failures(self, name: str) -> int:
+        return sum(bool(row.results[name].error) for row in self.rows if name in row.results)
+
+    def favourite(self, names: Sequence[str], picks: Sequence[str | None]) -> str | None:
+        """The first of `names` with the most wins. Until all is picked, the last with the fewest failures."""
+        if wins := self.wins(picks):
+            return next((name for name in names if wins.get(name) == max(wins.values())), None)
+        return min(reversed(names), key=self.failures)
+
     def verdict(self, picks: Sequence[str | None]) -> str:
-        """Sets the winner against the runner-up, on the rows where just one of the two was picked."""
+        failed = [
+            f"{name} failed on {count} of {len(self.rows)}, and a failure is not counted as a loss."
+            for name in self.scorecards
+            if (count := self.failures(name))
+        ]
+        return " ".join([self._lead(picks), *failed])
+
+    def _lead(self, picks: Sequence[str | None]) -> str:
+        """Sets the winner against the runner-up, on the rows where both ran and just one was picked."""
         picked = [
             (row, row.results[self.shuffled(row)[pick]].look)
             for row, pick in zip(self.rows, picks, strict=True)
@@ -92,6 +112,7 @@ class Trial:
         outcomes = [
             (row.results[best[0]].look == look, row.results[next_best[0]].look == look)
             for row, look in picked
+            if not (row.results[best[0]].error or row.results[next_best[0]].error)
         ]
         won, lost = outcomes.count((True, False)), outcomes.count((False, True))
         return picks_verdict(" = ".join(best), " = ".join(next_best), won, lost)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from itertools import count
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -28,10 +29,11 @@ from engine.workbench.variants import Variant
 from engine.writing.keeping.money import show
 from engine.writing.keeping.state import State, state_of
 from events.errors import WatchbookError
-from events.journal import Entry, as_entry, entries, held_entries
+from events.journal import STANDING, Entry, as_entry, entries, held_entries
+from events.log import Row
 from events.payloads.entries import EntryWritten
-from events.projections.entries import ENTRIES
-from events.story import MAIN, Story, live_branch
+from events.projections.entries import ENTRIES, HELD
+from events.story import MAIN, Story, branch_names, dropped_names, live_branch
 
 DAYS_COMPARED = 7
 _ENTRIES_SHOWN = 2
@@ -98,9 +100,9 @@ class Fork:
                 total.add_chores(workload.of_an_entry(recipe.settings, len(frames)))
                 if changes_eyes(then, recipe):
                     total.add_chores(own_descriptions(diary, recipe.settings), len(frames))
-            count = f"{len(originals)} {'entry' if len(originals) == 1 else 'entries'} to write"
+            many = f"{len(originals)} {'entry' if len(originals) == 1 else 'entries'} to write"
             price = total.in_words("A request that was answered before is free.")
-            return " ".join([f"{count}: {price}", *rival_voices(diary, then, recipe)])
+            return " ".join([f"{many}: {price}", *rival_voices(diary, then, recipe)])
 
     def run(self, folder: Path, progress: Callable[[str], object] = str) -> str:
         """Returns what was done, in words. Run again after a failure, it carries on."""
@@ -108,17 +110,19 @@ class Fork:
         with Diary.open(folder) as diary:
             diary.report = _Relay(progress)
             self._planned(diary)
-            forked = diary.log.one("SELECT parent FROM branches WHERE id = ?", name)
-            if name in (MAIN, live_branch(diary.log), self.parent) or (
-                forked and forked["parent"] != self.parent
-            ):
-                raise WatchbookError(f"There is already a branch {name!r}. Give the fork a name of its own.")
+            is_old, last_call = name in branch_names(diary.log), _last_call(diary, name)
             with diary.sole_run():
                 narration = rewrite(
                     diary, name, self.parent, self.start, self.end, Changes(values=self.variant.values)
                 )
+            has_called = _last_call(diary, name) != last_call
+        if is_old and not (has_called or narration.written or narration.held or narration.failures):
+            raise WatchbookError(f"{name} has told these days already. Give the new fork a name of its own.")
         held = f", and {narration.held} held" * bool(narration.held)
-        done = f"Entries written on {name}: {len(narration.written)}{held}."
+        done = (
+            f"{name} was carried on. " * is_old
+            + f"Entries written on {name}: {len(narration.written)}{held}."
+        )
         if narration.failures:
             raise WatchbookError(
                 "\n".join([done, *narration.failures, "Press the button again to carry on."])
@@ -132,6 +136,11 @@ class Fork:
             raise WatchbookError(
                 f"Branch {self.parent} wrote nothing in the days after this moment. Move back."
             )
+        if not self._has_its_own_name(diary, originals[0]):
+            raise WatchbookError(
+                f"There is already a branch {self.variant.name.strip()!r}, with another start or other settings. "
+                f"Give this fork a name of its own, such as {_free_name(diary)}."
+            )
         then = recipe_behind(diary, originals[0])
         recipe = self.variant.applied_to(then)
         today = recipe_of(diary, self.parent)
@@ -139,6 +148,45 @@ class Fork:
         refuse_idle_changes(diary, recipe, typed, originals)
         vet(diary, then, recipe)
         return originals, then, recipe
+
+    def _has_its_own_name(self, diary: Diary, first: Entry) -> bool:
+        """The name is new, or is that of this very fork, left unfinished."""
+        name, log = self.variant.name.strip(), diary.log
+        if name in (MAIN, live_branch(log), self.parent, *dropped_names(log)):
+            return False
+        if not (old := log.one("SELECT parent, forked_at FROM branches WHERE id = ?", name)):
+            return True
+        at = datetime.fromisoformat(old["forked_at"])
+        since = Story(log, self.parent).rows(
+            ENTRIES,
+            f"story_time >= ? AND {WRITTEN} AND {STANDING}",
+            at,
+            columns="id",
+            order="story_time",
+            limit=1,
+        )
+        if old["parent"] != self.parent or [row["id"] for row in since] != [first.number]:
+            return False
+        recipe = recipe_of(diary, name)
+        has_written = any(
+            Story(log, name).rows(table, "v.branch = ?", name, limit=1) for table in (ENTRIES, HELD)
+        )
+        return not (has_written and changed_keys(recipe, self.variant.applied_to(recipe)))
+
+
+def free_name(folder: Path) -> str:
+    with reading(folder) as diary:
+        return _free_name(diary)
+
+
+def _free_name(diary: Diary) -> str:
+    taken = {*branch_names(diary.log), *dropped_names(diary.log)}
+    names = ("what-if" if number == 1 else f"what-if-{number}" for number in count(1))
+    return next(name for name in names if name not in taken)
+
+
+def _last_call(diary: Diary, branch: str) -> Row | None:
+    return diary.log.one("SELECT max(id) AS id FROM model_calls WHERE branch = ?", branch)
 
 
 class _Relay(Reporter):
@@ -174,7 +222,7 @@ def compare(folder: Path, one: str, other: str, first: date) -> Comparison:
         stories = [Story(diary.log, name) for name in (one, other)]
         days: list[Day] = []
         scored: dict[str, list[ScoredText]] = {one: [], other: []}
-        for day in (first + timedelta(count) for count in range(DAYS_COMPARED)):
+        for day in (first + timedelta(days) for days in range(DAYS_COMPARED)):
             samples = {story.branch: samples_of(story, *day_bounds(diary, day)) for story in stories}
             if all(samples.values()):
                 days.append(_day(diary, stories, day, samples))

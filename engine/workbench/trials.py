@@ -142,7 +142,10 @@ def _written(caller: Caller, recipe: Recipe, moment: Moment) -> Result:
         "unchecked, as the checker failed": entry.checked == "unchecked",
     }
     note = "".join(f" · {remark}" for remark, applies in remarks.items() if applies)
-    return Result(entry.title, marked(entry.text, entry.claims, drafts), note=note, sample=sample)
+    warning = "The checker failed here, so not all of these were checked." * (entry.checked == "unchecked")
+    return Result(
+        entry.title, marked(entry.text, entry.claims, drafts), note=note, sample=sample, warning=warning
+    )
 
 
 def _reflected(caller: Caller, recipe: Recipe, moment: Moment) -> Result:

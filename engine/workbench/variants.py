@@ -51,9 +51,34 @@ class Variant:
 
 def starting_values(folder: Path, step: str, branch: str | None = None) -> dict[str, Any]:
     """What the engine would use next, for the knobs of one step."""
+    values = saved_values(folder, branch)
+    return {key: values[key] for key in KNOBS[step]}
+
+
+def saved_values(folder: Path, branch: str | None = None) -> dict[str, Any]:
     with reading(folder) as diary:
-        values = values_of(recipe_of(diary, branch or live_branch(diary.log)))
-    return {key: "" if values[key] is None else values[key] for key in KNOBS[step]}
+        return form_values(recipe_of(diary, branch or live_branch(diary.log)))
+
+
+def form_values(recipe: Recipe) -> dict[str, Any]:
+    return {key: "" if value is None else value for key, value in values_of(recipe).items()}
+
+
+def edits_in(values: Values, start: Values) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if key not in start or value != start[key]}
+
+
+class Drafts:
+    """What has been typed into forms. marimo makes a form afresh whenever its cell runs."""
+
+    def __init__(self) -> None:
+        self._edits: dict[tuple[str, str], dict[str, Any]] = {}
+
+    def keep(self, step: str, forms: Mapping[str, Values], start: Values) -> None:
+        self._edits |= {(step, name): edits_in(values, start) for name, values in forms.items()}
+
+    def over(self, start: Values, step: str, name: str) -> dict[str, Any]:
+        return {**start, **self._edits.get((step, name), {})}
 
 
 def variants_in(forms: Mapping[str, Values], start: Values) -> list[Variant]:

@@ -146,7 +146,7 @@ def test_keyframes_scores_a_clip_and_saves_areas(lab, notebook):
     assert "<b>1</b>regions of activity" in notebook("keyframes")
     areas = {"ignore": [], "masks": [[0, 0, 1, 1]]}
     tuned = footage.with_tuning(footage.saved_settings(lab.folder), areas, sensitivity=2)
-    html = notebook("keyframes", save=PRESSED, sliders=None, tuned=tuned)
+    html = notebook("keyframes", save=PRESSED, sliders={}, tuned=tuned)
     assert "<b>0</b>regions of activity" in html and footage.saved_settings(lab.folder) == tuned
 
 
@@ -158,7 +158,8 @@ def test_only_a_diary_with_several_cameras_is_asked_which(lab, notebook):
         assert "Camera" in html and "notice problem" not in html, name
     run, drawn = page.choice(["coop", "run"], "Camera", 1), {"ignore": [], "masks": [LEFT]}
     tuned = footage.with_tuning(footage.saved_settings(lab.folder), drawn, "run")
-    assert "cameras.run.masks" in notebook("keyframes", camera=run, save=PRESSED, sliders=None, tuned=tuned)
+    notebook("keyframes", camera=run, save=PRESSED, sliders={}, tuned=tuned)
+    assert footage.areas_of(footage.saved_settings(lab.folder), "run") == drawn
 
 
 def test_replay_forks_and_compares(lab, told, notebook):
@@ -174,4 +175,19 @@ def test_memory_searches_and_overview_draws(told, notebook):
     html = notebook("memory", run=PRESSED, query=holding("white van"))
     assert "Entry 3</b>" in html and "a plain match" in html and "white van (2 entries)" in html
     html = notebook("overview")
+    assert "<b>unknown</b>spent" in html and "$0.00" not in html
     assert "<b>3</b>entries" in html and all(title in html for title in ("Activity", "Moods", "Latency"))
+
+
+def test_the_overview_shows_the_failures_of_a_diary_with_no_entries(lab, server, notebook):
+    server.answers["describe"] = refusal(404, "model_not_found")
+    lab.run("replay", lab.still("2025-06-14T09:00"), fails=None)
+    html = notebook("overview")
+    assert "<b>0</b>entries" in html and "Why it failed" in html and "<b>0</b>failures" not in html
+
+
+def test_a_folder_with_no_diary_is_explained_without_flags(notebook, monkeypatch, tmp_path):
+    monkeypatch.setenv("WATCHBOOK_DIARY", str(tmp_path))
+    for name in NOTEBOOKS:
+        html = notebook(name)
+        assert "Set WATCHBOOK_DIARY" in html and "--diary" not in html, name

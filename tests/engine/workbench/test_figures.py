@@ -26,11 +26,14 @@ def test_the_log_is_summed_by_local_day(coop, server):
     assert nonzero(tables.sightings) == [(day, "Ink", 1), (day, "Rusty", 1)] and len(tables.sightings) == 14
     assert nonzero(tables.moods) == [(day, "calm", 2)] and tables.headline["entries"] == "2"
     peaks = [e for e in lab.events("frame.captured")[1:] if e["payload"]["role"] == "peak"]
-    assert tables.activity["peaks"].sum() == len(peaks) > 0 and set(tables.activity["hour"]) <= {0, 9}
+    assert tables.activity["peaks"].sum() == len(peaks) > 0 and len(tables.activity) == 7 * 24
+    assert {hour for _, hour, _ in nonzero(tables.activity)} <= {0, 9}
     assert set(tables.repetition["day"]) == {day}
     # The calls were made today, about footage from last summer.
     pens = [call for call in server.calls if call.model == "pen"]
     assert tables.spend["dollars"].sum() == pytest.approx(0.012 * len(pens))
+    assert tables.headline["calls of unknown price"] == str(len(server.calls) - len(pens))
+    assert "spent, at least" in tables.headline
     assert tables.latency["calls"].sum() == len(server.calls)
     assert tables.reasons.select("step", "times").rows() == [("summary", 1)]
     assert overview(lab.folder, "main", date(2025, 6, 7), 7).headline["model calls"] == "0"

@@ -73,3 +73,31 @@ def test_a_long_clip_is_cut_short_and_says_so(lab, path, monkeypatch):
 def test_what_is_no_clip_is_refused(lab, name, complaint):
     with pytest.raises(WatchbookError, match=complaint):
         footage.decode_clip(lab.folder, str(lab.folder / name))
+
+
+@pytest.mark.parametrize("camera", [None, "coop"])
+def test_a_save_keeps_what_was_changed_since_the_page_opened(lab, camera):
+    old, added, drawn = [0, 0, 0.2, 0.2], [0.3, 0.3, 0.4, 0.4], [0.6, 0.6, 0.9, 0.9]
+
+    def mask(*masks):
+        own = {"cameras": {"coop": {"source": "0", "masks": masks}}}
+        lab.configure(**(own if camera else {"privacy": {"masks": masks}}))
+
+    def masks():
+        return footage.areas_of(footage.saved_settings(lab.folder), camera)["masks"]
+
+    mask(old)
+    opened = footage.saved_settings(lab.folder)
+    mask(old, added)
+    lab.configure(keyframes={"per_block": 3})
+    tuned = footage.with_tuning(opened, NO_AREAS | {"masks": [drawn]}, camera, sensitivity=2)
+    assert "were kept" in footage.save_tuning(lab.folder, tuned, camera, opened)
+    saved = footage.saved_settings(lab.folder).keyframes
+    assert (masks(), saved.per_block, saved.sensitivity) == ([added, drawn], 3, 2)
+
+    footage.save_tuning(lab.folder, tuned, camera)  # as an owner's older copy of the notebook calls it
+    assert masks() == [added, drawn]
+    with pytest.raises(WatchbookError, match="sensitivity was set to 2 elsewhere"):
+        footage.save_tuning(
+            lab.folder, footage.with_tuning(opened, NO_AREAS, camera, sensitivity=3), camera, opened
+        )

@@ -70,3 +70,18 @@ def test_a_fork_that_cannot_work_is_not_made(lab):
         with pytest.raises(WatchbookError, match=complaint):
             fork.run(lab.folder)
     assert branches(lab.folder) == ["main"]
+
+
+def test_a_second_fork_needs_a_name_of_its_own(lab, server):
+    server.expect(*WRITING)
+    lab.tell(*(f"2025-06-{day}T09:00" for day in (13, 14, 15)))
+    fork_at(lab, 14, "what-if", days=1).run(lab.folder)
+    told = lab.entries("what-if")
+    for second in (
+        *(fork_at(lab, day, "what-if", days=1) for day in (13, 14, 15)),
+        fork_at(lab, 14, "what-if", **{"writing.words": 60}),
+    ):
+        with pytest.raises(WatchbookError, match="name of its own") as refused:
+            second.run(lab.folder)
+        assert "--" not in str(refused.value)
+    assert lab.entries("what-if") == told and travel.free_name(lab.folder) == "what-if-2"

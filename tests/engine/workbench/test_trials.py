@@ -3,10 +3,10 @@ from collections import Counter
 
 import pytest
 
-from engine.workbench import vision
+from engine.workbench import page, vision
 from engine.workbench.moments import days_told, load_moments, numbers_in, offered_moments
 from engine.workbench.previews import preview
-from engine.workbench.results import PUBLISHED
+from engine.workbench.results import PUBLISHED, Result, Trial, TrialRow
 from engine.workbench.trials import cautions, quote, run_trial
 from engine.workbench.variants import Variant, starting_values, variants_in
 from events.errors import WatchbookError
@@ -123,6 +123,34 @@ def test_a_failure_takes_the_place_of_its_result_and_is_not_the_diarys(lab, serv
     assert "checker failed" in trial.rows[0].results["B"].note
     assert [card["Failed"] for card in trial.scorecards.values()] == ["0", "2", "0"]
     assert not lab.events("step.failed")
+
+    blind = page.results(trial, page.ballots(trial), blind=True).text
+    assert "A has no result here" in blind and "Not tried" in blind and "The checker failed here" in blind
+    picks = [{name: number for number, name in trial.shuffled(row).items()}["B"] for row in trial.rows]
+    assert trial.wins(picks) == {"B": 2, PUBLISHED: 0}
+    assert "B against Published: 2 to 0" in trial.verdict(picks) and "A failed on 2 of 2" in trial.verdict(
+        picks
+    )
+
+
+def test_a_failure_is_no_loss_and_the_winner_of_the_picks_is_offered():
+    a, b, failed = Result("a"), Result("b"), Result(error="down")
+    tried = [Variant(name, {"write.j2": name}) for name in "AB"]
+
+    def picking(name, *rows):
+        rows = [
+            TrialRow(str(at), [], dict(zip((PUBLISHED, "A", "B"), row, strict=True)))
+            for at, row in enumerate(rows)
+        ]
+        trial = Trial(rows, {name: {} for name in rows[0].results}, variants=tried)
+        picks = [{name: number for number, name in trial.shuffled(row).items()}[name] for row in rows]
+        return trial.verdict(picks), page.winner_picker(tried, trial, picks).value
+
+    verdict, offered = picking("A", *[(a, a, failed)] * 3)
+    assert "3 to 0" not in verdict and "B failed on 3 of 3" in verdict and offered.name == "A"
+    assert "B: 1 to 0" in picking("A", (a, a, failed), (a, a, b))[0]
+    assert picking("B", (a, a, b))[1].name == "B"
+    assert picking(PUBLISHED, (Result("p"), a, b))[1] is None
 
 
 def test_the_cost_is_quoted_first_and_counts_toward_the_cap(lab, server):
