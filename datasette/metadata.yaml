@@ -17,10 +17,10 @@ databases:
       texts:
         description: Each piece of free text, once. An empty body is the tombstone of an erased text.
       entries:
-        description: Every revision of every entry, on the branch that wrote it. The id is its number.
+        description: Every revision of every entry, on the branch that wrote it. The id is its number, and the status says whether it stands.
         sort_desc: position
         searched_by: position
-        facets: [branch, model, checked]
+        facets: [status, branch, model, checked]
         size: 20
       claims:
         description: Each sentence of each entry, with the checker's verdict and its sources.
@@ -28,7 +28,8 @@ databases:
         searched_by: id
         facets: [tallied: kind]
       held:
-        description: Entries that failed their check or wait for approval. A removed row was settled.
+        description: Entries that failed their check or waited for approval. The status says what became of each.
+        facets: [status]
         sort_desc: position
         searched_by: position
       reflections:
@@ -56,7 +57,7 @@ databases:
         description: What each look or lesson found in a frame. Those that are believed today are in standing_detections.
         sort_desc: look
       descriptions:
-        description: What the vision model said of each frame. One with a branch was made for that branch alone.
+        description: What the vision model said of each frame, and any correction. One with a branch was made for that branch alone.
         sort_desc: id
         searched_by: id
         facets: [tallied: model]
@@ -69,7 +70,7 @@ databases:
         sort_desc: id
         searched_by: id
       notes:
-        description: What the owner told the writer.
+        description: What the owner told the writer, and when. The story time is where in the story it is heard.
         sort_desc: position
         searched_by: position
       corrections:
@@ -132,22 +133,22 @@ databases:
         hide_sql: true
         sql: |-
           select e.id as number, e.branch, e.story_time as time, coalesce(f.image, e.image) as image,
-                 e.title, e.text, r.mood
+                 e.title, e.text, r.mood, iif(e.checked = 'owner', 'the owner', e.model) as writer
           from undropped_entries e
           left join reflections r on r.id = e.position and r.branch = e.branch
             and r.position = (select max(position) from reflections_rows where id = r.id and branch = r.branch)
           left join standing_frames f on f.id = coalesce(r.photo, e.photo)
-          where e.story_time < coalesce(day_start(:up_to, 1), '9999')
-            and e.position not in (select id from withdrawn_entries)
-            and e.position = (select max(position) from entries_rows where id = e.id and branch = e.branch)
+          where e.story_time < coalesce(day_start(:up_to, 1), '9999') and e.status = 'standing'
           order by e.story_time desc limit 30
       day:
         title: What happened on a day?
-        description: What was seen, written and noted, in order. Give a day such as 2025-06-14, or none for the last.
+        description: What was seen, written, held and noted, and what failed. Give a day such as 2025-06-14 or today, or none for the last.
         hide_sql: true
         sql: |-
           with chosen(day) as (
-            select coalesce(nullif(trim(:day), ''), local_day((select max(time) from frames)))
+            select coalesce(nullif(trim(:day), ''), local_day((select max(time) from (
+              select max(time) as time from frames union all select max(time) from cycles))),
+              local_day((select max(story_time) from entries_rows)), 'today')
           ), span(first, last) as materialized (select day_start(day, 0), day_start(day, 1) from chosen)
           select f.time, 'seen' as kind, f.image, coalesce(c.text, d.text) as what,
                  null as number, null as branch, d.id as event, f.camera
@@ -155,13 +156,27 @@ databases:
           join descriptions d on d.id = f.description_id left join corrections c on c.id = f.id
           where d.reused_from is null or c.id is not null
           union all
-          select story_time, 'written', null, title || char(10, 10) || text, e.id, branch, position, null
+          select story_time, iif(checked = 'owner', 'written by the owner', 'written'), null,
+                 title || char(10, 10) || text, e.id, branch, position, null
           from span cross join undropped_entries e on story_time >= first and story_time < last
-          where position not in (select id from withdrawn_entries)
-            and position = (select max(position) from entries_rows where id = e.id and branch = e.branch)
+          where status = 'standing'
           union all
-          select story_time, 'noted', null, text, null, null, position, null
-          from span cross join notes on story_time >= first and story_time < last
+          select story_time, 'held', null, coalesce(title, '') || char(10, 10) || coalesce(text, ''),
+                 id, branch, position, null
+          from span cross join held on story_time >= first and story_time < last
+          where status = 'held' and branch not in (select id from dropped_branches)
+          union all
+          select time, iif(frame is null, 'noted', 'corrected'), null, text, null, null, position, null
+          from span cross join notes n on time >= first and time < last
+          where not removed and position = (select max(position) from notes_rows where id = n.id)
+          union all
+          select min(time), 'no picture', null, coalesce(nullif(reason, ''), fault)
+                 || iif(count(*) > 1, ' (' || count(*) || ' times)', ''), null, null, id, camera
+          from span cross join camera_faults on time >= first and time < last group by camera, fault, reason
+          union all
+          select min(time), 'failed', null, step || ': ' || coalesce(reason, '')
+                 || iif(count(*) > 1, ' (' || count(*) || ' times)', ''), null, branch, id, null
+          from span cross join failures on time >= first and time < last group by step, branch, reason
           order by 1, 7
       last_seen:
         title: When was it last seen?
@@ -172,7 +187,7 @@ databases:
                  json_extract(s.value, '$.name') || ', ' || json_extract(s.value, '$.looks') as what, f.id as frame, f.camera
           from json_each(roster()) s
           left join standing_frames f on f.id = json_extract(s.value, '$.frame')
-          where trim(:subject) = '' or json_extract(s.value, '$.name') = trim(:subject) collate nocase
+          where trim(:subject) = '' or folded(json_extract(s.value, '$.name')) = folded(:subject)
           union all
           select f.time, f.image, coalesce(c.text, d.text), f.id, f.camera from (
             select f.time, f.image, f.id, f.camera, f.description_id from standing_frames f
@@ -181,6 +196,8 @@ databases:
               cross join descriptions d on d.id = j.value
               where frame not in (select id from corrections)
                 and d.id = (select description_id from frames where id = frame)
+                and (d.id not in (select json_extract(payload, '$.description') from events
+                                  where type = 'description.amended') or has_words(d.text, :subject))
               union all select id from corrections
               where position in (select value from json_each(matching(:subject, 'description.corrected'))))
             order by f.time desc limit 10) f
@@ -213,7 +230,7 @@ databases:
         sql: |-
           select model, purpose, count(*) as calls, sum(input_tokens) as input_tokens,
                  sum(output_tokens) as output_tokens, round(avg(seconds), 1) as seconds_a_call,
-                 round(sum(cost), 4) as dollars, count(*) - count(cost) as calls_of_unknown_price
+                 round(sum(cost), 8) as dollars, count(*) - count(cost) as calls_of_unknown_price
           from model_calls
           where time >= coalesce(day_start(
             local_day((select max(time) from model_calls)), 1 - coalesce(nullif(trim(:days), ''), 30)), '')
@@ -226,7 +243,7 @@ databases:
           select max(time) as time, step, reason, count(*) as times, id as event from (
             select * from (select id, time, step, reason from failures order by time desc limit 200)
             union all
-            select * from (select id, time, 'camera', reason from cycles where fault != '' order by time desc limit 200)
+            select * from (select id, time, 'camera', reason from camera_faults order by time desc limit 200)
             union all
             select null, null, 'footage', path || ': ' || reason from skipped_footage)
           group by step, reason order by 1 desc

@@ -5,15 +5,15 @@
 import json
 import re
 from datetime import datetime
-from functools import cache, partial
+from decimal import Decimal
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
-from zoneinfo import ZoneInfo
 
 from datasette import hookimpl
 from markupsafe import Markup, escape
 
-from engine.workbench.exploring import opened
+from engine.workbench.exploring import folder_of, zone_of
 from events.payload import TEXT_MARK
 
 _IMAGE = re.compile("[0-9a-f]{64}")
@@ -22,20 +22,16 @@ _POSITIONS = {"position", "event", "frame", "footage", "context", "telling", "de
 _POSITIONS |= {"reused_from", "photo", "cycle", "subject", "look"}
 _NUMBERED = {"entries", "held", "entry_numbers"}  # in other tables a whole number that is an id is a position
 _HASHES = {"digest", "request_hash", "fingerprint", "signature"}
-_PROSE = {"text", "description", "said", "reason", "what"}
+_PROSE = {"text", "description", "said", "reason", "what", "correction"}
+_EXPONENT = re.compile(r"-?[\d.]+E[-+]\d\d?", re.IGNORECASE)
+_GONE = ("withdrawn", "rejected", "replaced")
 _BRIEF = 160
 _MOST_LINKS = 12
 
 
-@cache
-def _zone(datasette: Any) -> ZoneInfo:
-    with opened(datasette) as diary:
-        return diary.zone
-
-
 def _local(datasette: Any, moment: datetime | str, form: str = "%Y-%m-%d %H:%M:%S") -> str:
     moment = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
-    return moment.astimezone(_zone(datasette)).strftime(form)
+    return moment.astimezone(zone_of(folder_of(datasette))).strftime(form)
 
 
 @hookimpl
@@ -52,8 +48,12 @@ def _shown(datasette: Any, value: Any, key: str) -> Markup | None:
     """One value, whether of a table or of a payload."""
     if isinstance(value, int) and key in _POSITIONS and value > 0:
         return _link(datasette, value)
+    if (isinstance(value, float) or key == "cost") and _EXPONENT.fullmatch(str(value)):
+        return escape(f"{Decimal(str(value)):f}")
     if not isinstance(value, str):
         return None
+    if key == "status" and value in _GONE:
+        return Markup('<b class="gone">{}</b>').format(value)
     if key in ("image", "images") and _IMAGE.fullmatch(value):
         photo = '<a href="{0}"><img class="photo" src="{0}" alt="No image" loading="lazy"></a>'
         return Markup(photo).format(datasette.urls.path(f"/-/media/{value}.jpg"))
@@ -70,13 +70,23 @@ def _shown(datasette: Any, value: Any, key: str) -> Markup | None:
 @hookimpl
 def render_cell(row: Any, value: Any, column: str, table: str | None, datasette: Any) -> Any:
     if isinstance(value, int) and (column == "number" or (column == "id" and table in _NUMBERED)):
-        branch = dict(row).get("branch")
+        fields = dict(row)
+        if fields.get("status") in _GONE and isinstance(position := fields.get("position"), int):
+            url = datasette.urls.path(f"/diary/events/{position}")
+            return Markup('<a href="{}"><s>Entry&nbsp;{}</s></a>').format(url, value)
+        branch = fields.get("branch")
         url = datasette.urls.path(f"/-/entry/{value}") + (
             f"?{urlencode({'branch': branch})}" if branch else ""
         )
         return Markup('<a href="{}">Entry&nbsp;{}</a>').format(url, value)
     if isinstance(value, int) and column == "id" and table and not table.startswith("visit"):
         return _link(datasette, value)
+    if value in (None, ""):
+        return Markup('<span class="blank"></span>')
+    if table == "entries" and column == "model" and dict(row).get("checked") == "owner":
+        return Markup("the owner, in place of {}").format(value)
+    if table == "descriptions" and column == "text" and dict(row).get("correction"):
+        return Markup('<div class="prose"><s>{}</s></div>').format(value)
     if table == "visits" and column in ("frames", "subjects"):
         links = [_link(datasette, position) for position in json.loads(value)]
         return Markup(" ").join(links[:_MOST_LINKS]) + (" …" if links[_MOST_LINKS:] else Markup("&nbsp;"))

@@ -6,14 +6,19 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from anyio.to_thread import run_sync
-from datasette import NotFound, Response, hookimpl
+from datasette import Response, handle_exception, hookimpl
+from datasette.views.base import DatasetteError
 
 from engine.diary import Diary
 from engine.workbench import exploring
-from events.errors import WatchbookError
+from events.errors import DamagedDiary, DiskFault, WatchbookError
 from events.projection import TABLES
 
 T = TypeVar("T")
+_UNREADABLE = (DamagedDiary, DiskFault)
+
+# With rich, Datasette prints a traceback and its variables for every 404. A real fault still gets a plain one.
+handle_exception.rich = None
 
 
 async def _read(datasette: Any, work: Callable[[Diary], T]) -> T:
@@ -24,7 +29,8 @@ async def _read(datasette: Any, work: Callable[[Diary], T]) -> T:
     try:
         return await run_sync(reading)
     except WatchbookError as error:
-        raise NotFound(str(error)) from None
+        # Not NotFound, which at "/" redirects to an empty address.
+        raise DatasetteError(str(error), status=503 if isinstance(error, _UNREADABLE) else 404) from None
 
 
 async def _page(datasette: Any, request: Any, template: str, work: Callable[[Diary], dict[str, Any]]) -> Any:
@@ -38,6 +44,8 @@ async def _front(datasette: Any, request: Any) -> Any:
 
 async def _entry(datasette: Any, request: Any) -> Any:
     number, branch = int(request.url_vars["number"]), request.args.get("branch")
+    if position := await _read(datasette, lambda diary: exploring.last_trace(diary, number, branch)):
+        return Response.redirect(datasette.urls.path(f"/diary/events/{position}"))
     return await _page(
         datasette, request, "entry.html", lambda diary: exploring.entry_page(diary, number, branch)
     )

@@ -9,10 +9,9 @@ from engine.base.bundled_files import bundled
 from engine.base.ports import require_free
 from engine.cli.options import diary_option
 from engine.diary import Diary
-from engine.workbench.exploring import PASSWORD
+from engine.workbench.exploring import PASSWORD, SHORTEST_PASSWORD
 from events.errors import WatchbookError
 
-_SHORTEST_PASSWORD = 12
 _SETTINGS = {
     "sql_time_limit_ms": "5000",
     "facet_time_limit_ms": "2000",
@@ -41,10 +40,10 @@ def command(port: int, host: str, folder: Path) -> None:
     with Diary.open(folder, read_only=True) as diary:
         database = diary.log.path
     if not address.is_loopback:
-        if len(diary.env.get(PASSWORD, "")) < _SHORTEST_PASSWORD:
+        if len(diary.env.get(PASSWORD, "")) < SHORTEST_PASSWORD:
             raise WatchbookError(
                 f"The log holds unpublished things, so serving it on {address} needs a login. "
-                f"Set {PASSWORD} in the diary's .env, to {_SHORTEST_PASSWORD} characters or more."
+                f"Set {PASSWORD} in the diary's .env, to {SHORTEST_PASSWORD} characters or more."
             )
         diary.report.warn("This is plain HTTP. Use it on a network that you trust, or behind HTTPS.")
     require_free(str(address), port)

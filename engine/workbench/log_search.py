@@ -1,7 +1,9 @@
 """Full-text search of the whole log, for Datasette. The index is a cache that holds words, and no text."""
 
 import sqlite3
+import threading
 from contextlib import closing
+from functools import lru_cache
 from pathlib import Path
 
 from filelock import FileLock
@@ -37,15 +39,38 @@ def catch_up(folder: Path) -> None:
 
 def matching(folder: Path, query: str, type: str = "") -> str:
     """A JSON list of the positions of the events that have all the words, and each "quoted phrase"."""
-    pieces = query[:_LONGEST_QUERY].replace("\0", " ").translate(str.maketrans("“”", '""')).split('"')
-    phrases = [*(word for piece in pieces[::2] for word in piece.split()), *pieces[1::2]]
-    if not phrases or not _path(folder).exists():
+    if not (phrases := _phrases(query)) or not _path(folder).exists():
         return "[]"
     with closing(sqlite3.connect(_path(folder), timeout=60)) as cache:
-        expression = "text: (" + " ".join(f'"{spaced(phrase)}"' for phrase in phrases) + ")"
+        expression = f"text: ({phrases})"
         expression += f' AND type: "{_token(type)}"' if type else ""
         found = cache.execute("SELECT json_group_array(rowid) FROM words WHERE words MATCH ?", [expression])
         return str(found.fetchone()[0])
+
+
+def has_words(text: str | None, query: str) -> bool:
+    """As `matching`, for one of an event's several texts."""
+    if not (text and (phrases := _phrases(query))):
+        return False
+    scratch = _scratch(threading.get_ident())
+    try:
+        scratch.execute("INSERT INTO words (rowid, text) VALUES (1, ?)", [spaced(text)])
+        return bool(scratch.execute("SELECT 1 FROM words WHERE words MATCH ?", [phrases]).fetchall())
+    finally:
+        scratch.rollback()
+
+
+@lru_cache
+def _scratch(thread: int) -> sqlite3.Connection:
+    scratch = sqlite3.connect(":memory:", check_same_thread=False)
+    scratch.executescript(_SCHEMA)
+    return scratch
+
+
+def _phrases(query: str) -> str:
+    pieces = query[:_LONGEST_QUERY].replace("\0", " ").translate(str.maketrans("“”", '""')).split('"')
+    phrases = [*(word for piece in pieces[::2] for word in piece.split()), *pieces[1::2]]
+    return " ".join(f'"{spaced(phrase)}"' for phrase in phrases)
 
 
 def _token(type: str) -> str:

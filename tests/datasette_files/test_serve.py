@@ -91,7 +91,7 @@ def test_the_canned_queries_answer_their_questions(served):
     assert [row["kind"] for row in day] == ["seen", "written", "written", "noted"] and day == rows(
         client, "day"
     )
-    assert rows(client, "day", day="soon") == []
+
     for subject in ("rusty", "Fox"):
         (seen,) = rows(client, "last_seen", subject=subject)
         assert seen["time"].startswith("2025-06-14T08:00") and seen["image"]

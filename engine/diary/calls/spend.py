@@ -50,7 +50,8 @@ def spending(diary: Diary) -> Iterator[Spent]:
     ):
         since, until = (datetime.combine(day, time(), diary.zone) for day in days)
         (row,) = diary.log.query(_SPENT, since, until, period == "month")
-        yield Spent(period, since, Decimal(f"{row['dollars']:.9f}"), row["unpriced"], cap)
+        dollars = Decimal(f"{row['dollars']:.9f}".rstrip("0"))
+        yield Spent(period, since, dollars, row["unpriced"], cap)
 
 
 def has_cap(diary: Diary) -> bool:
