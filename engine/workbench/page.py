@@ -31,7 +31,7 @@ _LABELS = {
     "variety.avoid_repetition": "avoid repetition",
     "variety.challenge_share": "challenges",
 }
-_RANGES = {
+_RANGES: dict[str, tuple[float, float, float]] = {
     "writing.words": (40, 2000, 1),
     "writing.temperature": (0, 2, 0.05),
     "variety.styles": (0, 5, 1),
