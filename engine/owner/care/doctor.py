@@ -83,6 +83,7 @@ def examine(diary: Diary, *only: str, **more: Callable[[Diary], str]) -> Iterato
         "context": _context,
         "memory": _memory,
         "mcp": _outside_tools,
+        "privacy": _privacy,
         "hugo": _hugo,
         "deploy": _deploy,
         "alerts": _alerts,
@@ -242,6 +243,19 @@ def _outside_tools(diary: Diary) -> str:
     if failures := diary.log.query("SELECT reason FROM failures WHERE id > ? AND step = 'mcp'", head):
         raise WatchbookError(" ".join(row["reason"] for row in failures))
     return f"{count} outside tools."
+
+
+def _privacy(diary: Diary) -> str:
+    settings = diary.settings
+    if settings.privacy.people != "private":
+        raise _Off(
+            'The journal shows people\'s faces, looks and times. Set `people = "private"` under [privacy] to spare them.'
+        )
+    if not settings.site.photos:
+        return "People are private, and the journal has no photos."
+    if settings.models.detector == OFF:
+        raise _Off(f"No photo is published, because nothing can check it for people. {HOW_TO_TURN_ON}")
+    return "People are private: their heads are blurred, and their times are rough."
 
 
 def _hugo(diary: Diary) -> str:

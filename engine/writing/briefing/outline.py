@@ -6,6 +6,7 @@ from datetime import datetime
 from engine.memory.views import ONE_VIEW, Views, located
 from engine.vision.describing.narrow import NOTHING_NOTICED
 from engine.writing.briefing.account import Account
+from engine.writing.briefing.discretion import tells_of_somebody
 from engine.writing.briefing.happenings import Company, Happening
 from engine.writing.briefing.plain import NOBODY, TimeWording, sentence_of, summary_of
 from engine.writing.briefing.retelling import detail_in, in_the_past, retold
@@ -40,6 +41,7 @@ class Outline:
     main: list[str]  # who mattered most
     left_out: int  # visits
     is_terse: bool
+    spares_people: bool = False  # a terse one then leaves out what they wear, which is all that it would add
 
     def showing(self, briefing: Briefing, clock: TimeWording, views: Views = ONE_VIEW) -> "Outline":
         """With each description beside its visit."""
@@ -52,7 +54,9 @@ class Outline:
                     f" at {clock(scene.frame.time)}" if is_long else " a moment later" * bool(beat.pictures)
                 )
                 seen = f"Seen{when}: {scene.description}"
-                if self.is_terse:
+                if self.is_terse and self.spares_people and tells_of_somebody(scene.description):
+                    seen = ""
+                elif self.is_terse:
                     said = scene.description.removeprefix(NOTHING_NOTICED)
                     seen = (
                         detail_in(said, beat.company, clock(scene.frame.time))

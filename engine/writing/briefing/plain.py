@@ -11,6 +11,7 @@ from events.visits_words import counted, listed, number, plural, roughly
 TimeWording = Callable[[datetime], str]
 
 NOBODY = "I saw nobody this time."  # which holds even if the detector missed somebody
+ABOUT = "about "  # leads a time that is given only to the hour
 
 _PASSING, A_GATHERING = 8, 120  # seconds
 AN_INSTANT = 2  # one still does not say how long anybody stayed
@@ -32,10 +33,11 @@ def _sentence_of(happening: Happening, clock: TimeWording, previous: Happening |
     where = f" The visit took in the {listed(zones)}." * bool(zones)
     if visit.count > 1 and visit.seconds >= A_GATHERING:
         among = f", among them {listed(happening.names)}" * bool(happening.names)
-        hours = f"Between {clock(visit.start)} and {clock(visit.end)}"
+        hours = _hours(clock(visit.start), clock(visit.end)).capitalize()
         return f"{hours} {plural(visit.kind)} were in view, {busiest(visit.count)} at the busiest{among}."
     if happening.was_there:
-        until = "" if happening.is_still_there else f", until {clock(visit.end)}"
+        is_vague = clock(visit.end).startswith(ABOUT) and clock(visit.end) == clock(visit.start)
+        until = "" if happening.is_still_there or is_vague else f", until {clock(visit.end)}"
         return f"At {clock(visit.start)} {who} {was} already in view{until}.{where}"
     if happening.came_unseen and happening.is_still_there and visit.seconds < A_GATHERING:
         if visit.count == 1 or happening.names:
@@ -61,7 +63,7 @@ def summary_of(company: Company, clock: TimeWording) -> str:
         return sentence_of(first, clock)
     longest = max(each.visit.seconds for each in company.happenings)
     start, end = clock(first.visit.start), clock(max(each.visit.end for each in company.happenings))
-    hours = f"at {start}" if start == end else f"between {start} and {end}"
+    hours = _hours(start, end)
     who = company.name or (counted(company.kind, 1) if company.most_at_once == 1 else plural(company.kind))
     more = f", at times {busiest(company.most_at_once)} at once" * (company.most_at_once > 1)
     more += f", and the longest visit lasted {roughly(longest)}" * (longest >= AN_INSTANT)
@@ -100,6 +102,12 @@ def busiest(count: int) -> str:
 
 def how_often(company: Company) -> str:
     return "twice" if len(company.happenings) == 2 else f"{number(len(company.happenings))} times"
+
+
+def _hours(start: str, end: str) -> str:
+    if start.startswith(ABOUT) and start != end:
+        end = end.removeprefix(ABOUT)
+    return f"at {start}" if start == end else f"between {start} and {end}"
 
 
 def _when(happening: Happening, clock: TimeWording, previous: Happening | None) -> str:

@@ -7,6 +7,7 @@ from engine.memory.views import located
 from engine.writing.briefing.happenings import Company, Happening
 from engine.writing.briefing.plain import (
     A_GATHERING,
+    ABOUT,
     AN_INSTANT,
     TimeWording,
     busiest,
@@ -74,11 +75,12 @@ def _retold(company: Company, clock: TimeWording) -> str:
         return _once(first, clock)
     start, end = clock(first.visit.start), clock(max(each.visit.end for each in company.happenings))
     longest, most = max(each.visit.seconds for each in company.happenings), company.most_at_once
+    near = "at" if start.startswith(ABOUT) else "within a minute of"
     visits = _worded(
         _RETURNS if company.name or most > 1 else _ARRIVALS,
         first,
         often=how_often(company),
-        hours=f"within a minute of {start}" if start == end else f"between {start} and {end}",
+        hours=f"{near} {start}" if start == end else f"between {start} and {end}",
         who=company.name or (_one_of(company.kind) if most == 1 else plural(company.kind)),
         together=f", sometimes {busiest(most)} at once" * (most > 1),
     )
@@ -144,6 +146,9 @@ def in_the_past(text: str) -> str:
 
 def _once(happening: Happening, clock: TimeWording) -> str:
     visit = happening.visit
+    is_vague = clock(visit.start).startswith(ABOUT) and clock(visit.start) == clock(visit.end)
+    if is_vague and (visit.count > 1 or happening.was_there):  # these forms give a start and an end
+        return sentence_of(happening, clock)
     is_a_crossing = visit.came_from and visit.went_to and visit.seconds < A_GATHERING
     if visit.count > 1 and visit.seconds >= A_GATHERING and stock_kind(visit.kind):
         hours = {"start": clock(visit.start), "end": clock(visit.end)}

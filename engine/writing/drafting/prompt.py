@@ -121,6 +121,7 @@ def assemble(
     variables = {
         "boredom": None if is_bare else _boredom(past, material),
         "few_facts": is_bare,
+        "spares_people": matter.spares_people,
         "lot": material.context.payload.seed,
         "search": suggested_search(recipe, material) if searches else "",
         "tools": uses_tools,
@@ -150,7 +151,7 @@ def assemble(
             variety=variety if cut["directions"] else Draw([], "", "", "", ""),
             habits=habits if cut["directions"] and not is_bare else Habits([], [], []),
             briefing=briefing.saying(names).placed(views),
-            outline=outline and outline.showing(briefing.saying(names), recipe.clock, views),
+            outline=outline and outline.showing(briefing.saying(names), matter.clock, views),
             **variables,
         )
         return Request(
@@ -168,7 +169,7 @@ def assemble(
     def fits(cut: Amounts) -> bool:
         if material.frames and (cut["memories"] or cut["examples"]):  # today matters more than the past
             return request_tokens(request_for(cut, bare(material.frames))) <= room * BESIDE_BRIEFING
-        return fits_beside_briefing(material.frames, recipe.clock, partial(request_for, cut), room)
+        return fits_beside_briefing(material.frames, matter.clock, partial(request_for, cut), room)
 
     longest_note = max((len(text) for _, text in notes), default=0)
     whole = {
@@ -185,12 +186,12 @@ def assemble(
     cut = portions(whole, material.trigger, fits)
     briefing = brief(
         material.frames,
-        recipe.clock,
+        matter.clock,
         lambda briefing: request_tokens(request_for(cut, briefing)) <= room,
         terse=treatment.terse_briefing,
     )
     is_whole = briefing == brief(
-        material.frames, recipe.clock, lambda _: True, terse=treatment.terse_briefing
+        material.frames, matter.clock, lambda _: True, terse=treatment.terse_briefing
     )
     frames = material.frames if is_whole else _frames_as_told(material.frames, briefing)
     pictured = {scene.frame.id for scene in briefing.scenes}
@@ -217,7 +218,7 @@ def assemble(
         ),
         room=room,
         account=matter.account,
-        outline=outline and outline.showing(briefing.saying(names), recipe.clock, views),
+        outline=outline and outline.showing(briefing.saying(names), matter.clock, views),
         unseen=unseen_names(subjects, by_looks, told_of) if material.frames else (),
         roll_calls=roll_calls,
     )

@@ -1,0 +1,42 @@
+"""What a writer is not told of people, where they are private. It cannot publish what it does not know."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from engine.diary.recipe import Recipe
+from engine.writing.briefing.account import Account
+from engine.writing.briefing.plain import ABOUT, TimeWording
+from events.beings import beings_in
+from events.journal import Frame
+from events.kinds import PERSON, lineage
+
+_NEAR = timedelta(minutes=1)  # or the dog's time would give away its walker's
+
+
+def private_moments(
+    recipe: Recipe, frames: Sequence[Frame], account: Account | None
+) -> list[tuple[datetime, datetime]]:
+    """When people were in view, from and until."""
+    if recipe.settings.privacy.people != "private":
+        return []
+    visits = [each.visit for each in account.happenings] if account else []
+    return [
+        *((visit.start, visit.end) for visit in visits if PERSON in lineage(visit.kind)),
+        *((frame.time, frame.time) for frame in frames if tells_of_somebody(frame.description)),
+    ]
+
+
+def discreet_clock(recipe: Recipe, private: Sequence[tuple[datetime, datetime]]) -> TimeWording:
+    """Gives the nearest hour while somebody is about, and otherwise the minute."""
+
+    def clock(moment: datetime) -> str:
+        if not any(start - _NEAR <= moment <= end + _NEAR for start, end in private):
+            return recipe.clock(moment)
+        hour = (moment + timedelta(minutes=30)).astimezone(recipe.settings.place.zone).hour
+        return ABOUT + {0: "midnight", 12: "noon"}.get(hour, f"{hour % 12} {'am' if hour < 12 else 'pm'}")
+
+    return clock
+
+
+def tells_of_somebody(description: str) -> bool:
+    return any(each.kind == PERSON and not each.is_denied for each in beings_in(description))
