@@ -41,7 +41,9 @@ def things_in(description: str) -> dict[str, str]:
 
 def hints_at_people(text: str) -> bool:
     """By their clothes, their trade or a pronoun."""
-    words = {form for token in _tokens(text) for form in (token, _singular(token))}
+    words = {
+        form for token in _tokens(text.lower().replace("couple of", "")) for form in (token, _singular(token))
+    }
     if words & _listed("personal"):
         return True
     return bool(words & _listed("personal_or_animal")) and not any(

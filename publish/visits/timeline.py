@@ -94,7 +94,10 @@ def _lines_on(passers: Sequence[Visit], zone: ZoneInfo, views: Mapping[str, str]
         for where, there in _by_view(list(run), views).items():
             led = [visit for visit in there if not is_a_person(visit.kind)]
             people = "Somebody was" if len(there) - len(led) <= 1 and there[0].count == 1 else "People were"
-            company = f", with {_tally_of_kinds(led)}" if led else ""
+            kinds = [
+                who(each[0], {}) if len(each) == 1 else plural(kind) for kind, each in _by_kind(led).items()
+            ]
+            company = f", with {listed(kinds)}" if led else ""
             yield Line(part, f"{people} seen{where}{company}.")
 
 

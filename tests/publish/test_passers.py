@@ -72,10 +72,7 @@ def test_turning_it_on_takes_looks_and_minutes_off_the_whole_site_and_hugo(stree
     assert files_in(street.site) == street.built_afresh() and crawl(street.site)
     assert not {"grey-cardigan", "person"} & {path.name for path in (street.site / "threads").iterdir()}
     day, entry = words(street), words(street, "entries/1")
-    assert (
-        "People 2 visits in the afternoon" in day
-        and "afternoon People were seen, with 1 visit by a dog." in day
-    )
+    assert "People 2 visits in the afternoon" in day and "afternoon People were seen, with a dog." in day
     assert "1 June 2025 · afternoon" in entry and "A neighbour in yellow went by." in entry
     assert "Somebody was seen. There was also a white van." in entry and "1 June 2025 (midday" in entry
     assert "19:23 A fox" in day and "· 19:15" in words(street, "entries/2")
@@ -106,6 +103,8 @@ def test_with_no_detector_the_words_of_a_description_a_correction_or_an_import_d
         ("A man\u2011sized passer\u2011by.", True),
         ("No people are in view.", False),
         ("A fox with a thick coat licks his paw.", False),
+        ("Adult hens crowd round the feeder.", False),
+        ("A couple of cars under a uniform sky.", False),
         ("A hen wearing a leg band.", False),
     ],
 )
