@@ -25,7 +25,8 @@ def status_of(position: str) -> str:
     """SQL for what has become of the revision or held draft at a position. It is NULL for any other event."""
     return f"""coalesce((SELECT {_ENTRY_STATUS} FROM entries_rows v WHERE v.position = {position}),
                         (SELECT {_HELD_STATUS} FROM held_rows v WHERE v.position = {position}
-                         AND v.id = (SELECT json_extract(payload, '$.number') FROM events e WHERE e.position = {position})))"""
+                         AND v.id = (SELECT json_extract(payload, '$.number')
+                                     FROM events e WHERE e.position = {position})))"""
 
 
 def _of_event(field: str) -> str:
