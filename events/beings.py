@@ -83,10 +83,6 @@ def beings_in(text: str) -> list[Being]:
     ]
 
 
-def means_a_person(word: str) -> bool:
-    return _kind_of(word) == PERSON
-
-
 def _kind_of(word: str) -> str | None:
     species = next((each for each in (word, word.removesuffix("s")) if each in _SPECIES), None)
     return stock_kind(word) or _KINDS.get(word) or species

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from publish.addresses import diary_id, short_name
 from publish.edition import Edition, Page
+from publish.pages.search_text import SearchText
 from publish.pages.tellings import teller_name
 
 _IN_THE_FEED = 20
@@ -36,10 +37,11 @@ def about_page(edition: Edition, owners_html: str) -> Page:
 
 def search_pages(edition: Edition) -> Iterator[Page]:
     """The text goes in scripts, as a page opened from disk may load those and may not fetch."""
+    findable = SearchText(edition.masthead.spares_people, bool(edition.masthead.subjects))
     starts = range(0, len(edition.stream), _PER_SEARCH_FILE)
     for number in range(edition.stream.built // _PER_SEARCH_FILE, len(starts)):
         cards = edition.stream[starts[number] : starts[number] + _PER_SEARCH_FILE]
-        yield Page(f"search/{number}.js", "search-data.js", {"entries": cards})
+        yield Page(f"search/{number}.js", "search-data.js", {"entries": cards, "findable": findable})
     yield Page("search/index.html", "search.html", {"files": len(starts)})
 
 

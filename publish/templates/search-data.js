@@ -1,5 +1,5 @@
 watchbookEntries({{ path | script_data }}, [
 {% for each in entries %}
-{{ [each.path, each.title, each.time | day("long"), each | searchable] | script_data }},
+{{ [each.path, findable.title(each), each.time | day("long"), findable.text(each)] | script_data }},
 {% endfor %}
 ]);
