@@ -14,7 +14,7 @@ from engine.config.settings import Settings, overlay
 from engine.config.settings_file import load_settings
 from engine.diary import load_env
 from engine.models.choice import choose_detector, choose_models, explain_detector, explain_models
-from engine.owner.new_diary import Tables, create_diary, refuse_a_diary
+from engine.owner.new_diary import FIRST_PROMPTS, Tables, create_diary, refuse_a_diary
 from publish.hugo import is_hugo_site
 
 _USUAL_HUGO_SITE = "hugo"  # where Robot Diary keeps its site, unless HUGO_SITE_PATH says otherwise
@@ -50,6 +50,7 @@ def command(folder: Path, preset: str, is_silent: bool) -> None:
         explain_models(models, env),
         explain_detector(detector),
         _borrowed(settings, tables),
+        f"Its prompts/ has {' and '.join(FIRST_PROMPTS)} to edit. `watchbook prompts` lists the others.",
         *notes,
         settings.memory.reach,
     ]

@@ -52,6 +52,7 @@ TASKS = {
         "state": "Show what the keeper knew at a date.",
     },
     "Tune prompts": {
+        "prompts": "List the templates, and copy one to edit.",
         "notebook": "Try prompts and models on recorded days.",
         "branch": "Tell the same days again, compare, and choose.",
         "score": "Measure a range of entries.",

@@ -13,12 +13,14 @@ from jinja2 import StrictUndefined, TemplateSyntaxError, UndefinedError, meta
 from engine.config.owner_files import misnamed, read_text
 from engine.config.presets import PRESETS, RELEASED, preset_templates
 from events.errors import WatchbookError
+from events.media import write_atomically
 from events.payload import text_hash
 from publish.sandbox import FolderLoader, Sandbox, explained, rendered
 
 FOLDER = "prompts"
 MAX_TEMPLATES = 100
 MAX_PROMPT_CHARACTERS = 1_000_000
+_LONGEST_NAME = 100
 _NEVER_EMPTY = ("write.j2", "describe.j2")
 _BACKUP = re.compile(r"~$|^[#~]|\.(?:bak|old|orig|swp|tmp)$|^(?:thumbs\.db|desktop\.ini|readme\b)")
 _WRONG_SUFFIX = re.compile(r"(?:\.(?:txt|md|rtf|j2|jinja2?|toml))*+$")
@@ -50,6 +52,42 @@ def shipped_marks() -> set[str]:
     """One for each template of every preset, in this version and all before it."""
     present = {_mark(*template) for preset in PRESETS for template in preset_templates(preset).items()}
     return present | set(RELEASED.read_text(encoding="utf-8").splitlines())
+
+
+def owners_copies(diary_folder: Path) -> dict[str, Path]:
+    """The files in prompts/, by the name of the template that each would replace."""
+    return {path.name.lower(): path for path in _files(diary_folder)}
+
+
+def is_unedited(path: Path) -> bool:
+    try:
+        return _mark(path.name.lower(), read_text(path)) in shipped_marks()
+    except WatchbookError:  # no preset's is too large, or wrongly encoded
+        return False
+
+
+def copy_template(diary_folder: Path, preset: str, name: str) -> bool:
+    """False if the owner has one already, which stays as it is."""
+    if name in owners_copies(diary_folder):
+        return False
+    path = diary_folder / FOLDER / name
+    if path.is_symlink() or path.exists():
+        raise PromptError(f"{path} is a folder, or a link that leads nowhere. Move it away, and try again.")
+    write_atomically(path, preset_templates(preset)[name].encode())
+    return True
+
+
+def template_named(typed: str, preset: str) -> str:
+    """Takes describe, Describe.j2 and prompts/describe.j2 alike."""
+    name = Path(typed.strip().lower()).name
+    known = {each.partition(".")[0]: each for each in preset_templates(preset)}
+    stem = _WRONG_SUFFIX.sub("", name[:_LONGEST_NAME])
+    if stem in known:
+        return known[stem]
+    hint = "".join(f" Did you mean {known[near]}?" for near in get_close_matches(stem, known, 1))
+    raise PromptError(
+        f"There is no template {typed[:_LONGEST_NAME]!r}.{hint} `watchbook prompts` lists them."
+    )
 
 
 def _mark(name: str, text: str) -> str:

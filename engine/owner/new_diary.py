@@ -16,6 +16,7 @@ from events.errors import WatchbookError
 from events.log import Log
 from events.media import write_atomically
 
+FIRST_PROMPTS = ("system.j2", "write.j2")  # `watchbook prompts` copies the others on request
 _ENV = "# Keys and passwords go here, and never into the log or the site.\n# GROQ_API_KEY=\n"
 _PLACE_HINTS = [
     "With coordinates, the writer knows the sun and weather; with a country, the holidays.",
@@ -40,11 +41,9 @@ def create_diary(
 ) -> None:
     """Keeps any .env or prompt that is already there. `notes` become comments at the top of diary.toml."""
     refuse_a_diary(folder)
-    (folder / prompts.FOLDER).mkdir(parents=True, exist_ok=True)
+    for name in FIRST_PROMPTS:
+        prompts.copy_template(folder, preset, name)
     Log(folder).close()
-    for name, text in preset_templates(preset).items():
-        if not (path := folder / prompts.FOLDER / name).exists():
-            path.write_text(text, encoding="utf-8")
     if not (env := folder / ".env").exists():
         env.touch(0o600)
         env.write_text(_ENV, encoding="utf-8")

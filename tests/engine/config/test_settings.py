@@ -63,7 +63,8 @@ def test_init_makes_a_diary_once(tmp_path, preset):
     arguments = ["init", str(tmp_path), "--preset", preset]
     assert " GB" in CliRunner().invoke(main, arguments).output
     assert load_settings(tmp_path, {}).preset == preset
-    assert {path.name for path in (tmp_path / "prompts").iterdir()} == set(preset_templates(preset))
+    assert {path.name for path in (tmp_path / "prompts").iterdir()} == {"system.j2", "write.j2"}
+    assert load_templates(tmp_path, preset) == preset_templates(preset)
     assert "already a diary" in CliRunner().invoke(main, arguments).output
 
 

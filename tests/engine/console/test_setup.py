@@ -200,6 +200,7 @@ def test_a_removed_camera_keeps_the_masks_that_cover_its_pictures(lab, served):
 
 def test_another_kind_keeps_edited_prompts_and_subjects_are_named_all_or_none(lab, served, no_jobs):
     lab.edit_prompt("system.j2", "Mine.")
+    lab.run("prompts", "describe")
     served.post("/setup/diary", seen=seen(served, "/setup/diary"), preset="coop", title="<b>Hens")
     prompts = [(lab.folder / "prompts" / name).read_text() for name in ("system.j2", "describe.j2")]
     assert prompts == ["Mine.", preset_templates("coop")["describe.j2"]]
