@@ -8,6 +8,7 @@ from itertools import groupby
 
 from events.beings import beings_in
 from events.denials import affirmed
+from events.folding import name_key
 from events.kinds import lineage
 from events.log import Log, Row
 from events.projections.frigate_tracks import most_at_once, tracks_in
@@ -97,9 +98,9 @@ def _is_overruled(part: Row, names: Mapping[int, str]) -> bool:
     """The owner has said in words what the frame shows, and this detection is none of it."""
     if part["correction"] is None or part["by"] == "owner":
         return False
-    said = affirmed(part["correction"]).casefold()
-    if part["kind"].casefold() in said or (
-        part["subject"] in names and names[part["subject"]].casefold() in said
+    said = name_key(affirmed(part["correction"]))
+    if name_key(part["kind"]) in said or (
+        part["subject"] in names and name_key(names[part["subject"]]) in said
     ):
         return False
     return not any(being.may_be(part["kind"]) for being in beings_in(said))

@@ -5,6 +5,7 @@ import click
 from engine.cli.keeper_text import when
 from engine.cli.options import branch_option, diary_option, json_option, print_json, print_text
 from engine.diary import Diary
+from events.folding import name_key
 from events.story import Story
 from events.threads import threads
 
@@ -16,9 +17,9 @@ from events.threads import threads
 @json_option
 def command(name: tuple[str, ...], branch: str | None, folder: Path, as_json: bool) -> None:
     """List the things that recur across entries. With a NAME, such as "van", show each time it was seen."""
-    wanted = " ".join(name).casefold()
+    wanted = name_key(" ".join(name))
     with Diary.open(folder, read_only=True) as diary, diary.log.snapshot():
-        found = [thread for thread in threads(Story(diary.log, branch)) if wanted in thread.name.casefold()]
+        found = [thread for thread in threads(Story(diary.log, branch)) if wanted in name_key(thread.name)]
     zone = diary.zone
     if as_json:
         print_json(

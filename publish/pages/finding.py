@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from publish.addresses import diary_id, short_name
 from publish.edition import Edition, Page
 from publish.pages.search_text import SearchText
-from publish.pages.tellings import teller_name
+from publish.pages.tellings import teller_name, writer_names
 
 _IN_THE_FEED = 20
 _PER_SEARCH_FILE = 200
@@ -16,10 +16,11 @@ _PER_SITEMAP = 2000
 def about_page(edition: Edition, owners_html: str) -> Page:
     cards, contents = edition.live.cards, edition.live.contents
     writers = dict(reversed(contents.writers.items()))
+    names = writer_names(edition.tellings)
     variables = {
         "owners_html": owners_html,
         "imported": writers.pop("", 0),
-        "writers": [(short_name(model), count) for model, count in writers.items()],
+        "writers": [(names[model], count) for model, count in writers.items()],
         "describers": sorted(map(short_name, contents.describers)),
         "since": cards[0].day if cards else None,
         "tellings": [

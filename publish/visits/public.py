@@ -9,6 +9,7 @@ from itertools import groupby
 
 from events.beings import beings_in
 from events.claims import causes_of
+from events.folding import name_key
 from events.frames import DESCRIPTION, Frames
 from events.journal import STANDING
 from events.kinds import stock_kind
@@ -135,7 +136,7 @@ class PublicVisits:
         sql = f"SELECT name FROM profiles WHERE name != '' AND subject {_AMONG}"
         words = [name for (name,) in self._log.tuples(sql, visit.subjects)]
         words += [] if stock_kind(visit.kind) else [visit.kind]  # a taught kind, such as an egg
-        return any(word.casefold() in text.casefold() for word in words) or any(
+        return any(name_key(word) in name_key(text) for word in words) or any(
             being.may_be(visit.kind) and not being.is_denied for being in beings_in(text)
         )
 

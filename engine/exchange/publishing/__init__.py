@@ -29,14 +29,14 @@ def deploy_site(diary: "Diary") -> None:
 def refresh_site(diary: "Diary") -> None:
     """Brings the site and its copies up to date, if there is one. The owner's act stands even if that fails."""
     deploy, hugo = diary.settings.deploy, diary.settings.hugo
-    if not ((diary.folder / "site").is_dir() or deploy.destination or hugo.site):
+    if not ((diary.folder / "site").is_dir() or deploy.is_set or hugo.site):
         return
     try:
         publish_site(diary, quick=True)
         deploy_site(diary)
     except (WatchbookError, OSError) as error:
         diary.report.warn(f"{error} Readers see the old copy until the next cycle or `watchbook publish`.")
-    if deploy.destination and not deploy.enabled:
+    if deploy.is_set and not deploy.enabled:
         diary.report.warn(
             "Deploying is switched off, so readers still see the old copy of the site. "
             "Set enabled = true under [deploy], and run `watchbook publish`."

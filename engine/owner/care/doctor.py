@@ -249,7 +249,7 @@ def _privacy(diary: Diary) -> str:
     settings = diary.settings
     if settings.privacy.people != "private":
         raise _Off(
-            'The journal shows people\'s faces, looks and times. Set `people = "private"` under [privacy] to spare them.'
+            'Faces, looks and times are published. To spare them, set `people = "private"` under [privacy].'
         )
     if not settings.site.photos:
         return "People are private, and the journal has no photos."
@@ -265,7 +265,7 @@ def _hugo(diary: Diary) -> str:
 
 
 def _deploy(diary: Diary) -> str:
-    if not diary.settings.deploy.destination:
+    if not diary.settings.deploy.is_set:
         raise _Off("The site stays on this computer. Set `destination` under [deploy] to send it on.")
     if not diary.settings.deploy.enabled:
         raise _Off(SWITCHED_OFF)
