@@ -4,7 +4,11 @@
     python -m benchmarks.by_proxy FOLDER next    # shows the request that is waiting, exactly as sent
     python -m benchmarks.by_proxy FOLDER say     # answers it from standard input, and shows the next
 
-An answer of the form `CALL name {"argument": 1}` is a tool call. docs/quality.md has the results.
+An answer of the form `CALL name {"argument": 1}` is a tool call.
+
+For docs/quality.md, one large model described, wrote, checked and judged a week of each preset: 13 entries
+for coop, 9 for street and 7 for window. The weeks were made by spreading the coop's three days, the demo's
+clip and room.mp4 over seven days each. The prompts were tuned on them.
 """
 
 import json

@@ -3,7 +3,26 @@
     python -m benchmarks.entries FOLDER [room cars demo 20161002 20161003 20161004]
 
 It runs the commands as an owner would, untaught, and carries on where it stopped. FOLDER gets the diaries, and
-for each entry its text and a sheet of its frames, by which to judge it. docs/quality.md has the results.
+for each entry its text and a sheet of its frames, by which to judge it.
+
+A model that had not seen the descriptions judged the entries against the pictures, so this is model-labelled:
+
+                                              room, cars, 2 and 3 October   demo, 4 October
+    Entries                                   22                            10
+    Entries with a being that was not there   0                             0
+    Sentences that are false or invented      7 of 63                       4 of 25
+    Main visits that are told or summed up    25 of 26                      9 of 10
+
+The prompts and rules were tuned on the first column. The second is not untouched either: unseen, it had 9
+false sentences in 26 and two entries with a hen too many, and the telling of stills was changed for that.
+
+Of the 11 false sentences, six give the wrong hours for a stay, five of them because the detector missed the
+hen in some stills. Three mistake how or how long she sat, one misses a second hen, and one names a hen by her
+colour in infra-red. Two entries in three open as an earlier one did. Each takes about half a minute to write
+and check on one core.
+
+The default writer is SmolLM2-1.7B because SmolLM3-3B, on five of these intervals, took over twice as long and
+invented more, though it was a little livelier.
 """
 
 import sys

@@ -4,6 +4,45 @@
 
 With words, it runs only the trials that have one in their name. Each trial has a fresh diary with one entry,
 which must be there afterwards, in a diary that verifies. Linux only.
+
+A trial has 1 GiB of memory and 60 seconds of CPU (more under the limit, for the day-long clip and the many
+files). Under the limit it must work with no warning. Past it, it must name the limit, or for MCP still
+answer. Models, feeds and cameras are loopback servers. The baseline replays one small still, the long clip is
+a still scene at 320x180, and the many files are small stills.
+
+These are the CPU time and peak memory of the largest process, start-up included, from one run of each on two
+busy x86 cores:
+
+    Trial: under, past                                        Under the limit   Past it
+    Baseline: nothing large                                   4.1 s, 153 MB
+    diary.toml: 255 kB, 1 GB                                  1.4 s, 63 MB      1.2 s, 62 MB
+    .env: 255 kB, 1 GB                                        3.5 s, 64 MB      1.4 s, 62 MB
+    A template: 255 kB, 1 GB                                  7.1 s, 231 MB     2.4 s, 110 MB
+    Templates: 100, 10,000                                    5.2 s, 155 MB     3.0 s, 114 MB
+    A template's steps: 990,000, 10 billion                   5.2 s, 153 MB     4.0 s, 150 MB
+    A prompt: 990,000 characters, 10 billion                  4.9 s, 159 MB     3.7 s, 150 MB
+    A page of the site: 49 million characters, 10 billion     2.5 s, 172 MB     2.1 s, 80 MB
+    A style sheet: 5 MB, 1 GB                                 1.9 s, 86 MB      2.1 s, 79 MB
+    A picture in pages/: 79 megapixels, 900                   5.7 s, 691 MB     2.2 s, 88 MB
+    An imported post: 255 kB, 1 GB                            1.5 s, 72 MB      1.2 s, 68 MB
+    Imported front matter of nested aliases: 15 kB, 250 kB    1.2 s, 69 MB      1.3 s, 69 MB
+    Imported posts: 20,000, 100,000                           25.4 s, 100 MB    3.3 s, 103 MB
+    Imported text: 49 MB, 500 MB                              19.2 s, 212 MB    1.8 s, 69 MB
+    An imported photo: 79 megapixels, 900                     2.7 s, 499 MB     1.5 s, 80 MB
+    An imported photo: 49 MB, 1 GB                            1.7 s, 117 MB     1.7 s, 69 MB
+    A JPEG still: 67 megapixels, 400                          1.6 s, 277 MB     1.1 s, 82 MB
+    A PNG still: 16 megapixels, 900                           1.2 s, 157 MB     1.0 s, 84 MB
+    A video frame: 8K, 16K                                    1.3 s, 171 MB     1.0 s, 88 MB
+    A clip: 24 hours, 250                                     51.2 s, 103 MB    2.5 s, 116 MB
+    Files in one run: 100,000, 300,000                        194.1 s, 250 MB   7.2 s, 153 MB
+    A model's reply: 99,000 characters, 10 million            9.6 s, 207 MB     5.6 s, 242 MB
+    A model's JSON: 20 levels, 40,000                         4.8 s, 155 MB     4.5 s, 154 MB
+    A model server's response: 15 MB, 2 GB                    4.9 s, 165 MB     4.4 s, 168 MB
+    A feed: 2.9 MB, 2 GB                                      4.0 s, 106 MB     1.5 s, 80 MB
+    A web camera's snapshot: 31 MB, 2 GB                      3.5 s, 118 MB     2.9 s, 110 MB
+    A note: 1,000 characters, 100,000                         1.3 s, 63 MB      1.1 s, 66 MB
+    A question: 1,000 characters, 100,000                     1.3 s, 66 MB      1.4 s, 68 MB
+    An MCP query: 1,000 characters, 20 million                3.7 s, 104 MB     3.6 s, 173 MB
 """
 
 import io

@@ -5,6 +5,19 @@
 Reports prompt and reply speed, peak memory, and how far int8 moves the model's next-token predictions.
 """
 
+# For the default writer on two AVX2 cores (AMD EPYC, no bf16 or VNNI unit), with torch 2.13. These are the
+# ranges of two runs while other programs were busy, so the times are pessimistic:
+#
+#                                    As stored (bf16)   int8         Ratio
+#     Reading the prompt, tokens/s   4.7                39 to 41     8.3 to 8.8
+#     Writing, tokens/s              1.2 to 2.6         5.1 to 5.6   2.2 to 4.4
+#     Peak memory, GB                4.0                3.2 to 3.3   0.8
+#     Loading, s                     5                  26 to 47     5 to 10
+#
+# Over a 95-token entry, int8 predicts the same next token 97% of the time, with a mean KL divergence of 0.007
+# nats. Writing reads every weight for every token, so it is bound by memory bandwidth; the lower ratio is the
+# one to expect.
+
 import argparse
 import resource
 import time

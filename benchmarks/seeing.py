@@ -2,8 +2,36 @@
 
     python -m benchmarks.seeing [clips visitors coop roost names flies time]
 
-Each part makes its own diaries, and teaches and looks as the commands do. docs/seeing.md has the results,
-the credits, and which pictures the thresholds were chosen on.
+Each part makes its own diaries, and teaches and looks as the commands do. docs/seeing.md has the credits.
+
+Lessons are drawn at random five times, and the results are added up. The clips' times are model-labelled.
+
+Thresholds were chosen on these:
+- room.mp4, untaught: 6 of 6 visits, each of one person, and no start or end more than 1.0 s out.
+- cars.mp4, untaught: 3 of 3, all cars, and 0.7 s.
+- Wild visitors, untaught: 20 of 21 are found, with 2 boxes on nothing labelled. 3 of 3 empty pictures are
+  empty, and 8 of 8 named species are right.
+- The coop on 2 and 3 October, untaught: whether anyone is there is right in 95% of 92.
+- The roost's earlier pictures, with 15 lessons: the count of hens is exact in 88% of 125, and within one in
+  all. The count of eggs is exact in 86%.
+
+These were kept back for one run, and looked at afterwards:
+- The coop on 4 October, untaught: whether anyone is there is right in 89% of 47 (87% when unseen).
+- The roost's later pictures, with 15 lessons: hens are exact in 79% of 90 (73% when unseen), and within one
+  in 97%. Eggs are exact in 88%.
+- The coop on 4 October, with 10 lessons a hen and 10 empty from the days before: 91% of 144 names are right
+  (84% when unseen), or 96% where a hen is labelled. Of 195 hens, 96% are found and 67% named. 75% of 40 empty
+  frames are empty; the two frames that fail are labelled empty, but show a hen.
+
+These had no part in choosing thresholds:
+- Strangers, shown to that diary: 2% of 250 are given a name, or 25% if they were on the coop's own camera.
+- Wild mammals, shown to that diary: 0 of 80 are called a hen.
+- Two flies, taught once with 10 lessons: both are counted in 37 of 40. Among 80 flies, 50 of 53 names are
+  right, with 2 swaps.
+
+On two x86 cores, a look takes 1.4 s with the scanning, or 0.3 of the time that the embedded model takes to
+describe a whole frame. On one morning of 58 frames, seeing took 80 s and saved 175 s: there were 18 short
+descriptions in place of 46 long ones. Teaching 15 pictures, and scoring them, takes 24 s.
 """
 
 import csv

@@ -3,6 +3,12 @@
 python benchmarks/visits.py [N]
 
 The baseline is the same events with nobody in them. Times are CPU time.
+
+With N = 150, on a heavily loaded machine with two cores, so that the ratios are surer than the times:
+
+    For each still   Nobody there   A hen in 150   In 1,500   Ratio
+    Recording        2.00 ms        4.56 ms        5.50 ms    1.20
+    Rebuilding       0.91 ms        2.77 ms        2.76 ms    1.00
 """
 
 import sys

@@ -3,6 +3,27 @@
 python -m benchmarks.checking.accuracy [--checker MODEL|off] [--part PART] [--errors] [NAME...]
 """
 
+# The set is 370 natural sentences, from 34 drafts by SmolLM2-1.7B on made-up briefings, and 300 planted ones:
+# faults of 13 sorts, true paraphrases and musings. All were model-labelled, by the rule in labels.toml, before
+# any checker saw them. An invention classed as musing is a miss.
+#
+# Only the fresh part, which is the default, was never tuned on. It has 14 drafts on the same briefings, and
+# planted sentences on five of them. The word lists were written with all the briefings in view.
+#
+#                                          Natural                Planted
+#     Checker       Part                   Caught     Flagged     Caught       Flagged (wrongly)
+#     Entailment    fresh                  15 of 27   7 of 88     32 of 35     1 of 25
+#     Entailment    tuning and held out    64 of 80   10 of 175   137 of 140   4 of 100
+#     Rules alone   held out               0 of 32    0 of 87     10 of 70     0 of 50
+#
+# The rules caught every planted time, temperature, price and reference. SmolLM2-1.7B is too small to be a chat
+# checker: in a part run on harbour-storm it caught 3 of 7 planted faults, one of them by rule, and called both
+# musings supported.
+#
+# On the fresh part, with no redraft, the cut takes invented sentences from 27 of 115 to 12 of 91, and 1 of the
+# 14 drafts cannot stand. Over five drafts, a check took a median of 4.8 s and at most 7.6 s, on two busy AVX2
+# cores. The whole process peaked at 835 MB.
+
 import argparse
 import resource
 import statistics

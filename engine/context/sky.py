@@ -2,6 +2,9 @@
 
 Its own `sunrise` and the like go by date, and lose an event where that crosses midnight, locally or in UTC
 (a sunrise each spring in Delhi), and at the edges of polar day and night.
+
+The horizon is taken as level. astral treats a latitude beyond 89.8° as 89.8°, so at a pole the year's sunrise
+and sunset can be out by a day.
 """
 
 from datetime import UTC, date, datetime, time, timedelta

@@ -1,4 +1,8 @@
-"""Finds the answer among a chat template's markup. What the marks look like is data, in markup.toml."""
+"""Finds the answer among a chat template's markup. What the marks look like is data, in markup.toml.
+
+They were checked against the chat templates that come with llama.cpp, and against public reports about LM
+Studio, MLX, Ollama, SGLang and vLLM. Thinking that has no mark at all is caught only by its usual openings.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,7 @@
-"""How much of a difference between paired results could be luck."""
+"""How much of a difference between paired results could be luck.
+
+The pairs are taken as independent, though an entry remembers those before it.
+"""
 
 from collections.abc import Sequence
 from itertools import accumulate

@@ -1,4 +1,7 @@
-"""The checks that need no model: references, figures, and what the visits and the sun refute."""
+"""The checks that need no model: references, figures, and what the visits and the sun refute.
+
+A rule asks only whether a figure is in the sources, and not whether it is told of the right event.
+"""
 
 import re
 from collections.abc import Iterator
