@@ -4,7 +4,7 @@
     python -m benchmarks.console /tmp/large
 
 The baseline is the login page, which opens no diary. Memory is this process's, which first imports what
-`watchbook run` does.
+`watchbook run` does. The detector and video decoders run in other processes, and are not counted.
 """
 
 import sys

@@ -3,6 +3,14 @@
 python -m benchmarks.cost [--steps]
 
 The server counts with a real tokenizer, and its answers are filler of the length that each prompt asks for.
+Each replay is six entries from drawn stills. The first guess was fitted to these runs, so the first replay flatters
+it. The estimate's error:
+
+    Preset  Looks things up  First replay  Next replay  Rewrite, with longer entries
+    window  Once             +2%           -10%         -14%
+    window  Never            +17%          -2%          -9%
+    coop    Once             +5%           -10%         -5%
+    coop    Never            +16%          -7%          -9%
 """
 
 import re

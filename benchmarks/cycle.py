@@ -4,7 +4,14 @@ python -m benchmarks.cycle [--steps]
 
 To measure another version, go to its folder and run `PYTHONPATH=. python PATH/TO/cycle.py`. The server answers in
 whatever form it is asked for, with filler of the length asked for. It counts all that is sent and answered, with a
-real tokenizer. No draft is faulted, and the vision model's calls are left out.
+real tokenizer. No draft is faulted, and the vision model's calls are left out. For one entry, over six entries of
+two photos each:
+
+    Writer                                   coop: calls  Tokens  street: calls  Tokens
+    Large, and looks something up each time  4            5,100   4              4,200
+    Large, and never does                    3            3,800   3              2,900
+    Small, and checks itself                 3.7          3,000   3              2,500
+    Small, with no chat checker              1.7          1,500   1              1,200
 """
 
 import json

@@ -3,7 +3,16 @@
     python -m benchmarks.roll_call [roost untaught coop]
 
 The pictures are no sequence, so each stands for all the pictures of one count, and no mistake is outvoted.
-docs/roll-call.md has the results.
+Each is scored twice: with one more expected than are there, and with as many. The roost is taught 15 of its first
+40 pictures, in five random draws. docs/roll-call.md has the results for its last 18. The others:
+
+    Roost, no lessons, all 58 pictures   No false all-clear; all 41 full roosts were "Cannot tell"
+    Roost, the earlier pictures          No false all-clear in 125 counts of either kind; 64 of 86 full roosts confirmed
+    Eggs, with no number expected        65 of 90 right, 2 wrong, 23 unsure
+    Another coop, 30 lessons by name     No false all-clear in 47; it said who was missing 19 times, once wrongly
+
+The thresholds were set on the earlier pictures and the other coop, but the last 18 are not truly held out: their
+results were seen along the way, and a first run gave 3 false all-clears for eggs.
 """
 
 import random

@@ -6,6 +6,11 @@ The engine is a process of its own, and runs its errands itself, so that any lea
 snapshots, and calls scripted models, over loopback HTTP. Its slots are 1:30 and 2:30 in Chicago, the two
 hours that a change of the clocks repeats and skips. With several cameras, the watch runs in the same process,
 and between cycles a hen walks before each, and a fox before one.
+
+The figures in docs/operations.md are from a run of one year. It met 15 kills, 142 rate limits, and two spells each of
+a dead camera, dead models and a full disk, and `verify` was clean. The process held 225 MB on day 230 and 246 MB on
+day 364, with 14 open files at both. Each cycle leaves garbage that waits for Python's rare full collection, and
+almost none survives that. With `--days 31 --cameras 4 --kills 5`, 57 foxes gave 57 alerts, and 57 cycles 57 entries.
 """
 
 import argparse

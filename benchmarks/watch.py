@@ -6,7 +6,19 @@
 `live` plays ../shared/footage/room.mp4 through mediamtx at 1080p, with `gap` seconds between I-frames, and times
 each alert from when its person came into view. Hosted models are scripted, behind the real SDK, and answer at
 once. Memory and CPU are those of the engine and its children. The baseline only imports the libraries.
-`strangers` asks the embedded detector for "any animal that is not a hen". docs/watching.md has the results.
+`strangers` asks the embedded detector for "any animal that is not a hen".
+
+docs/watching.md has the times and peaks. They are from two x86 cores, at 4 Mbit/s with 4 s between I-frames, with
+30 s clips and a cycle in the middle. Every camera shows each person at the same instant. The moments at which
+people enter are model-labelled, and good to about a second.
+
+    Detector  Cameras  Visits told            Cores
+    Embedded  1        4 of 4                 1.1
+    Hosted    4        16 of 16               1.0
+    Embedded  4        16 of 16, and 2 twice  1.7
+
+Memory counts shared pages once. The hosted run's 509 MB is 5.1 times the baseline, and 711 MB if added up process
+by process. `strangers` teaches two hens in 30 lessons, then tries a later day in that coop, and trail cameras.
 """
 
 import argparse

@@ -1,4 +1,7 @@
-"""Copies a live stream into clips, each from a keyframe, without decoding it."""
+"""Copies a live stream into clips, each from a keyframe, without decoding it.
+
+With open groups of pictures, the few frames that depend on the clip before are dropped at each cut.
+"""
 
 import math
 import threading
