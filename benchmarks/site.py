@@ -5,6 +5,14 @@
     python benchmarks/site.py /tmp/usual /tmp/large
 
 It works on copies. Times are CPU seconds, user and system, and leave out starting Python.
+On a busy two-core machine:
+
+    Entries   Full build   One more entry (median of 5)   Share   Same bytes as a full build   Hugo 0.111
+      1,000          9.9                           0.17    1.7%                          yes          1.2
+     10,000           82                           0.19    0.2%                          yes           12
+
+Hugo is given the same entries as ready Markdown, with bare templates and resized photos, and makes no evidence,
+archive or search. These diaries reuse 120 small photos; with real ones, resizing makes a full build much longer.
 """
 
 import argparse

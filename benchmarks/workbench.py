@@ -3,6 +3,40 @@
     python benchmarks/workbench.py USUAL LARGE
 
 A folder that is not there is made by large_diary.py, which takes some minutes for the large one.
+
+The usual diary has 1,000 entries and 100,000 events. These figures are from two heavily loaded AMD EPYC cores,
+so trust the ratios more than the times. A notebook's is the CPU time of running every cell, best of three.
+`seeing` has not been timed.
+
+    Notebook                        Usual   Ten times   Ratio
+    prompts                        961 ms     1001 ms    1.04
+    vision                         609 ms      523 ms    0.86
+    keyframes                      645 ms      510 ms    0.79
+    replay                        1110 ms     1184 ms    1.07
+    memory                         555 ms      541 ms    0.98
+    overview                       983 ms     1171 ms    1.19
+
+A page's is the time to answer, best of nine. The facets of long tables are counted as the server starts, and
+the search cache was already built. Both of those grow with the diary, as do facets under a filter.
+
+    Page                            Usual   Ten times   Ratio
+    /                               74 ms       48 ms    0.65
+    /diary                         782 ms     1140 ms    1.46
+    /-/entry/{entry}                60 ms       62 ms    1.02
+    /diary/events/{event}           36 ms       37 ms    1.02
+    /diary/events                  439 ms      296 ms    0.68
+    /diary/entries                 340 ms      478 ms    1.41
+    /diary/frames                  345 ms      525 ms    1.52
+    /diary/descriptions            196 ms      203 ms    1.04
+    /diary/model_calls             153 ms      174 ms    1.14
+    /diary/journal                 150 ms      167 ms    1.11
+    /diary/day                     137 ms      134 ms    0.98
+    /diary/last_seen               163 ms      185 ms    1.13
+    /diary/cost_by_model            69 ms       70 ms    1.01
+    /diary/failed                   95 ms       95 ms    0.99
+    /diary/unsupported             205 ms      177 ms    0.86
+    /diary/entries?_search=fox     540 ms      724 ms    1.34
+    /diary/last_seen?subject=fox   240 ms      348 ms    1.45
 """
 
 import argparse

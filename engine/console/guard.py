@@ -103,7 +103,10 @@ class Guard:
 
 
 def _key_in(folder: Path) -> bytes:
-    """It is kept, so that a restart logs nobody out. On a disk that takes no file, it lasts as long as we do."""
+    """It is kept, so that a restart logs nobody out. On a disk that takes no file, it lasts as long as we do.
+
+    Deleting the file ends every login at the next start.
+    """
     path, key = folder / ".console-key", secrets.token_bytes(32)
     with suppress(OSError):
         if path.is_file() and len(kept := path.read_bytes()) == len(key):

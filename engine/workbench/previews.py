@@ -1,4 +1,8 @@
-"""A step's prompt, as it was sent or would be, cut into its parts. Nothing here calls a model or writes."""
+"""A step's prompt, as it was sent or would be, cut into its parts. Nothing here calls a model or writes.
+
+Unchanged files give byte for byte the prompt that the engine sent, and so its recorded reply. They differ if
+what it quoted has since been corrected or withdrawn, or if its web search is now for footage too old for one.
+"""
 
 import re
 from collections import Counter
