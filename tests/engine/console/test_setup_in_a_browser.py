@@ -44,6 +44,7 @@ def walk(page, served, server, camera, alerts, look=check_page):
     ):
         touches = [{"x": x, "y": y} for x, y in points]
         touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": touches})
+        page.wait_for_timeout(300)  # a finger lifted in motion is a fling, and Chromium swallows the next tap
     button("Black it out").tap()
     expect(button("Remove Mask 1")).to_be_visible()
     page.touchscreen.tap(*at(0.9, 0.9))
