@@ -4,28 +4,64 @@ Plain int8 turns a language model's text to gibberish, because a few activations
 larger than the rest and take the whole range. So weights and activations are both turned by one orthogonal
 matrix. That leaves their product unchanged and spreads each outlier over every channel. Each token and each
 row of weights then gets a scale of its own.
+
+The kernel is FBGEMM's, which torch offers only through quantised tensors, and it has deprecated those. Its
+other int8 products, `_int_mm` and `_weight_int8pack_mm`, are private too, and slower on AVX2. So pyproject.toml
+bounds torch by minor version, and a torch without the calls gets a warning and the weights as stored.
 """
 
 import ctypes
+import logging
 import math
 import mmap
+import platform
 import sys
 import warnings
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from types import SimpleNamespace
 from typing import Any
 
 import torch
 
+log = logging.getLogger(__name__)
+
+TORCH_VERSIONS = ">=2.10,<2.14"  # as in pyproject.toml; 2.10 is PyPI's last ARM wheel that needs no CUDA
 _ROWS_AT_ONCE = 128  # of weights, so that the float copy stays in the processor's cache
 _TINY = 1e-12
 
 
+def has_kernels() -> bool:
+    """Whether FBGEMM serves this processor, whichever torch is installed."""
+    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
+    return is_x86 and torch.backends.cpu.get_cpu_capability() != "DEFAULT"  # it needs AVX2
+
+
+@cache
 def is_available() -> bool:
-    return torch.backends.quantized.engine in ("x86", "fbgemm") and hasattr(
-        torch, "_make_per_channel_quantized_tensor"
-    )
+    """Tries a small layer, since `quantise` cannot be undone if it fails halfway."""
+    if not has_kernels():
+        return False
+    try:
+        _try_a_layer()
+    except Exception as error:  # a call that has gone or changed can raise anything
+        log.warning(
+            "torch %s cannot run Watchbook's int8 layers, so embedded models will be several times slower. "
+            'To mend that: pip install "torch%s". The cause: %s',
+            *(torch.__version__, TORCH_VERSIONS, " ".join(str(error).split())[:200]),
+        )
+        return False
+    return True
+
+
+def _try_a_layer() -> None:
+    weight, inputs = _hartley(32), _hartley(32).T.contiguous()[:4]  # no draw, which would move the seed
+    with warnings.catch_warnings(action="ignore"), torch.no_grad():
+        found = Int8Linear(SimpleNamespace(weight=weight, bias=None))(inputs)
+    exact = inputs @ weight.T
+    if not (found - exact).norm() < 0.1 * exact.norm():
+        raise ArithmeticError("its products are wrong")
 
 
 def quantise(network: Any) -> None:
