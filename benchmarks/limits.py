@@ -184,6 +184,7 @@ def _(lab, size):
 
 @trial("Templates: 100, 10,000", 100, 10_000, "more than 100 files")
 def _(lab, size):
+    (lab.folder / "prompts/write.j2").unlink()
     for number in range(1, size):
         lab.edit_prompt(f"part{number}.j2", "Be dry.")
     lab.edit_prompt("system.j2", "".join(f"{{% include 'part{number}.j2' %}}" for number in range(1, 100)))

@@ -273,9 +273,7 @@ def _():
 @app.cell
 def _(judge, pairing, way):
     mo.stop(way.value != "judge")
-    _how = (
-        f"It goes by prompts/judge.j2, in both orders. As a control, {pairing.first} is set against itself."
-    )
+    _how = f"It goes by judge.j2, in both orders. As a control, {pairing.first} is set against itself."
     line(judge, view("aside", _how))
     return
 

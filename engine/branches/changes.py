@@ -55,7 +55,9 @@ class Changes:
             # A file with a name of its own, such as dry.j2, is taken as the writer's prompt.
             name = path.name.lower() if path.name.lower() in templates else "write.j2"
             if name == RUBRIC:
-                raise WatchbookError(f"{RUBRIC} judges branches, and belongs to none. Edit it in prompts/.")
+                raise WatchbookError(
+                    f"{RUBRIC} judges branches, and belongs to none. Run `watchbook prompts judge`, and edit that copy."
+                )
             if name in values:
                 raise WatchbookError(f"Two files would replace {name}. Name each after its template.")
             values[name] = read_text(path)

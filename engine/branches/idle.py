@@ -101,7 +101,8 @@ def _in_a_rewrite(diary: Diary, recipe: Recipe, retold: Collection[Entry]) -> It
     yield ["writing.block_minutes"], f"a rewrite keeps the hours that each entry covers. {_ONCE_LIVE}"
     yield (
         ["detect.j2"],
-        "all branches share what was detected. Edit it in prompts/, and run `watchbook see --again`.",
+        "all branches share what was detected. Edit the copy from `watchbook prompts detect`, "
+        "and run `watchbook see --again`.",
     )
     yield ["lookout.j2"], f"a rewrite sends no alerts. {_ONCE_LIVE}"
     yield ["ask.j2"], f"it answers `watchbook ask`, and writes no entry. {_ONCE_LIVE}"

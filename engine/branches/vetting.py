@@ -59,7 +59,8 @@ def rival_voices(diary: Diary, before: Recipe, after: Recipe) -> list[str]:
     ):
         rivals.append(
             f"Variety gives each entry directions of its own ({', '.join(filter(drawn.get, drawn))}), which can "
-            "pull against the new voice. Edit the lists in variety.toml, or set variety.enabled to false."
+            "pull against the new voice. Edit the lists in variety.toml (`watchbook prompts variety`), "
+            "or set variety.enabled to false."
         )
     if (
         "example.j2" not in changed
@@ -68,7 +69,7 @@ def rival_voices(diary: Diary, before: Recipe, after: Recipe) -> list[str]:
     ):
         rivals.append(
             f"{after.writer} is small, so it is shown the entries in example.j2, and will follow their voice. "
-            "Write them again in the new one."
+            "Write them again in the new one (`watchbook prompts example`)."
         )
     return rivals
 

@@ -49,5 +49,10 @@ def command(path: Path, folder: Path, branch: str | None, update: bool, as_json:
 def _advice(diary: Diary, path: Path) -> Iterator[str]:
     if diary.settings.memory.reach:
         yield diary.settings.memory.reach
+    if diary.settings.privacy.people == "private":
+        yield (
+            "Imported photos cannot be checked for people, so Watchbook does not publish them. "
+            'To show them, and people in new photos too, set people = "shown" under [privacy].'
+        )
     if is_hugo_site(path) and not diary.settings.hugo.site:
         yield f"To carry on that Hugo site, set site = '{path.resolve()}' and build = true under [hugo]."

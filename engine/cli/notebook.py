@@ -22,7 +22,9 @@ NOTEBOOKS = {
 
 
 @click.command("notebook")
-@click.argument("name", required=False, type=click.Choice(list(NOTEBOOKS), case_sensitive=False))
+@click.argument(
+    "name", required=False, metavar="[NAME]", type=click.Choice(list(NOTEBOOKS), case_sensitive=False)
+)
 @click.option("--edit", is_flag=True, help="Open its code, as a copy in the diary's notebooks/ folder.")
 @click.option("--port", type=click.IntRange(1, 65535), help="The port. Default: a free one.")
 @click.option("--headless", is_flag=True, help="Print the address, and open no browser.")

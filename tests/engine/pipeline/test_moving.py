@@ -88,7 +88,9 @@ def test_the_old_posts_keep_their_addresses_and_the_new_entry_follows_and_recall
     assert list(failed) == ["hugo", "deploy"]
     assert "`watchbook import`" in failed["hugo"] and "--overwrite" in failed["deploy"]
 
-    assert [lab.json("import", hugo)["imported"] for _ in range(2)] == [3, 0]
+    assert 'people = "shown"' in lab.run("import", hugo).stderr
+    lab.configure(privacy={"people": "shown"})
+    assert len(lab.entries()) == 3 and lab.json("import", hugo)["imported"] == 0
     assert f"Hugo built {hugo / 'public'}" in lab.run("publish", "--overwrite").stdout
     lab.run("doctor")
     draft = "Title: Again\n\nThe ground is bare and the light is even. It puts me in mind of entry 2, and the lamp."
