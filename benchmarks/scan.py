@@ -2,8 +2,22 @@
 
     python benchmarks/scan.py CLIP [--dvr-scan PATH] [--runs N] [--longer]
 
+"Decoding alone" is a process that decodes just the frames which the two-second guarantee needs, on one
+thread, and does nothing with them. No scan can take less CPU time. On a busy machine, trust only CPU times.
+
 DVR-Scan brings its own OpenCV, so install it in another environment. `--longer` also scans the clip joined
 to itself ten times. Needs ffmpeg, and Linux or macOS.
+
+The clips in docs/footage.md are one-by-one-person-detection.mp4, from Intel's sample-videos, with sensor noise:
+
+    ffmpeg -i SOURCE -vf scale=1920:1080,fps=15,noise=alls=5:allf=t -c:v libx264 -preset superfast \\
+        -bf 0 -sc_threshold 0 -g 60 -b:v 4M -maxrate 4M -bufsize 4M OUT.mp4
+
+- 1 s between I-frames, as a Raspberry Pi records: its first 46 s three times over, at fps=30, -g 30 and 8M.
+- 4 s, as IP cameras often ship: all 139 s, as above.
+- Mostly quiet: its empty first 3 s, looped to the same length around one visit of 13 s and three of 2 s.
+- H.265: its first 48 s, by libx265 -preset ultrafast at 2M, with no B-frames.
+- 10 s: its first 50 s, at -g 150.
 """
 
 import argparse
@@ -12,8 +26,19 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
+
+DECODING_ALONE = """
+import sys
+from pathlib import Path
+from engine.keyframes.decoding import decode
+from engine.keyframes.demuxing import Demuxer
+from engine.keyframes.sampling import coarse_batches
+
+with Demuxer(Path(sys.argv[1]), None) as clip:
+    list(decode(clip.stream, coarse_batches(clip, []), lambda time, frame: time, threads=1, rough=True))
+"""
 
 
 @dataclass(frozen=True)
@@ -47,7 +72,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("clip", type=lambda text: Path(text).resolve())
     parser.add_argument("--dvr-scan", help="the dvr-scan program")
-    parser.add_argument("--runs", type=int, default=3, help="the quickest of this many counts")
+    parser.add_argument("--runs", type=int, default=3, help="the least of this many counts")
     parser.add_argument("--longer", action="store_true")
     arguments = parser.parse_args()
     clip = arguments.clip
@@ -56,6 +81,7 @@ def main() -> None:
     if arguments.dvr_scan:
         tuned = ["-so", "-df", "6", "-fs", "4", "-b", "CNT"]
         commands["DVR-Scan, tuned"] = [arguments.dvr_scan, "-i", str(clip), *tuned]
+    commands["Decoding alone"] = [sys.executable, "-c", DECODING_ALONE, str(clip)]
     commands["watchbook scan --out"] = watchbook(clip)
 
     with tempfile.TemporaryDirectory() as scratch:
@@ -69,14 +95,18 @@ def main() -> None:
         costs: dict[str, list[Cost]] = {name: [] for name in commands}
         for _ in range(arguments.runs):  # In turn, so that all meet the same machine.
             for name, command in commands.items():
-                costs[name].append(measure(command, cached if "watchbook" in name else dict(os.environ)))
+                costs[name].append(
+                    measure(command, cached if command[0] == sys.executable else dict(os.environ))
+                )
 
-    best = {name: min(runs, key=lambda cost: cost.wall) for name, runs in costs.items()}
+    best = {name: Cost(*map(min, zip(*map(astuple, runs), strict=True))) for name, runs in costs.items()}
     baseline = next(iter(best.values()))
-    print("| Method | Time | Against ffmpeg | CPU time | Peak memory |\n|---|---|---|---|---|")
+    print("| Method | Time | Against ffmpeg | CPU time | Against ffmpeg | Peak memory |\n" + "|---" * 6 + "|")
     for name, cost in best.items():
-        ratio = baseline.wall / cost.wall * (10 if "ten times" in name else 1)
-        print(f"| {name} | {cost.wall:.2f} s | {ratio:.1f}× | {cost.cpu:.1f} s | {cost.megabytes:.0f} MB |")
+        length = 10 if "ten times" in name else 1
+        wall = f"{cost.wall:.2f} s | {length * baseline.wall / cost.wall:.1f}×"
+        cpu = f"{cost.cpu:.2f} s | {length * baseline.cpu / cost.cpu:.1f}×"
+        print(f"| {name} | {wall} | {cpu} | {cost.megabytes:.0f} MB |")
 
 
 if __name__ == "__main__":

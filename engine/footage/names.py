@@ -1,4 +1,8 @@
-"""Reads the time that a camera wrote into a file's path."""
+"""Reads the time that a camera wrote into a file's path.
+
+The forms come from makers' documents, public code and owners' reports, and none was tried on the device.
+tests/engine/footage/test_timing.py has examples.
+"""
 
 import re
 from contextlib import suppress
@@ -28,7 +32,7 @@ _CAMERAS = [
     rf"{_DATE}{_THEN}{_TWELVE_HOUR}{_OFFSET}{_IN_NAME}",
     rf"{_YEAR_LAST}{_THEN}{_TWELVE_HOUR}{_OFFSET}{_IN_NAME}",  # UniFi Protect
     rf"(?<!\d){_Y}{_M}{_D}-{_H}{_MIN}{_S}-\d{_IN_NAME}",  # What follows is a counter, not an offset.
-    # Most cameras: the date and then the time, in the name.
+    # The date and then the time, in the name: Motion, Reolink, Hikvision, Tapo, Android and most scripts.
     rf"(?<!\d){_Y}[-_.]?{_M}[-_.]?{_D}(?:[-_T, ]{{0,3}}| at ){_H}{_SEP}{_MIN}{_SEP}{_S}"
     rf"(?:\.?(?P<fraction>\d{{3}}(?:\d{{3}})?))?(?!\d){_OFFSET}{_IN_NAME}",
     rf"{_YEAR_LAST}{_THEN}(?P<hour>[0-2]?\d)[-_.:h]{_MIN}[-_.:m]{_S}(?!\d){_OFFSET}{_IN_NAME}",  # UniFi Protect

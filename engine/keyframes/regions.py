@@ -1,4 +1,7 @@
-"""Groups scores into regions of activity, and says where a closer look would sharpen them."""
+"""Groups scores into regions of activity, and says where a closer look would sharpen them.
+
+An edge is put midway between two samples, so it is good to about a second.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,12 @@
-"""Decides which packets are worth decoding."""
+"""Decides which packets are worth decoding.
+
+Where I-frames are over two seconds apart, the frames between are decoded until two seconds before the next.
+Two short cuts would each lose visits:
+
+- Packet sizes cannot clear a stretch. Rate control spends on noise whatever a visitor does not need, and
+  packets can even shrink as a car passes.
+- Two I-frames inside one visit say nothing of a fox that comes and goes between them, and hens are in view all day.
+"""
 
 from bisect import bisect_left
 from collections import deque

@@ -18,6 +18,8 @@ from engine.keyframes.settings import KeyframeSettings
 from engine.keyframes.trails import Trail, trail_of
 from events.masks import Box
 
+_BESIDE = 3  # A region's before and end frames are within this many samples of it.
+
 
 @dataclass(frozen=True)
 class Keyframe:
@@ -52,16 +54,21 @@ def scan_clip(path: Path, settings: KeyframeSettings, *, fps: float | None = Non
     scores = []
     for score in scorer.score(clip.samples()):
         scores.append(score)
-        if len(scores) > 3 and not any(recent.patches for recent in scores[-3:]):
-            clip.forget(scores[-2].time)
+        if score.patches and not clip.is_key(score.time):
+            clip.forget(score.time)
+        around = scores[-2 * _BESIDE - 1 :]
+        if len(around) > _BESIDE + 1 and not any(near.patches for near in around):
+            clip.forget(scores[-_BESIDE - 1].time)
     scores.sort(key=lambda score: score.time)
     scores = _looked_closer(clip, scores, settings)
     regions = find_regions(scores, clip.duration)
     wanted = pick(scores, regions)
     picks = at_most(wanted, MAX_KEYFRAMES)
+    times = {picked.time for picked in picks}
+    minor = times - {picked.time for picked in picks if picked.role in ("peak", "establishing")}
     photos = {
         sample.time: (photo, signature_of(sample.thumbnail, settings))
-        for sample, photo in clip.photos_at({picked.time for picked in picks})
+        for sample, photo in clip.photos_at(times, minor)
     }
     if not photos:
         raise BadFootage("none of its frames can be decoded; see if it plays, and copy it again")

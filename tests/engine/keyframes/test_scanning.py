@@ -89,6 +89,17 @@ def test_two_seconds_of_a_hen_are_found_at_any_phase(scan, gop):
     assert all(share_of(RED, peak.photo.jpeg) > 0.007 for peak in peaks(result))
 
 
+@pytest.mark.parametrize(
+    ("codec", "gop"), [("libx264", 40), ("libx264", 100), ("libx265", 40), ("libx265", 100)]
+)
+def test_two_seconds_between_distant_i_frames_are_found_alone_or_in_company(scan, codec, gop):
+    lone, hen = Visit(5.3, 7.3, WHITE, 0.01, to=None), Visit(11, 38, area=0.06, to=None)
+    fox = Visit(24.9, 26.9, YELLOW, 0.02, (0.8, 0.3), None)
+    result = scan(42, [lone, hen, fox], codec=codec, gop=gop)
+    assert result.activity == [pytest.approx(span, abs=1.1) for span in [(5.3, 7.3), (11, 38)]]
+    assert all(shows(result, visit) for visit in (lone, hen, fox))
+
+
 def test_ntsc_rate_decodes_only_i_frames(scan):
     assert scan(10, fps=Fraction(30000, 1001), gop=60, size=(160, 90)).frames_scored <= 7
 
