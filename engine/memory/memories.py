@@ -31,6 +31,10 @@ def credited(entry: Entry, said: str) -> str:
     return f"The owner wrote: {said}" if said and entry.is_owners else said
 
 
+def tone_of(story: Story, entry: Entry) -> str:
+    return (story.row(MEMORIES, entry.position) or {}).get("tone") or entry.mood or ""
+
+
 def memory_of(story: Story, entry: Entry, zone: ZoneInfo, views: Views = ONE_VIEW) -> Memory:
     summary = story.row(MEMORIES, entry.position) or {}
     said = summary.get("said") or shorten(
@@ -42,5 +46,5 @@ def memory_of(story: Story, entry: Entry, zone: ZoneInfo, views: Views = ONE_VIE
         title=entry.title,
         seen=seen_in(story, entry.number, Interval(entry.start, entry.end), zone, views),
         said=credited(entry, said),
-        tone=summary.get("tone") or entry.mood or "",
+        tone=tone_of(story, entry),
     )

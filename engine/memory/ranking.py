@@ -1,14 +1,17 @@
-"""Fuses keywords and vectors into a ranking. The weights were set on the benchmark's tuning half."""
+"""Fuses keywords and vectors into a ranking. The weights were set on the benchmark's tuning half.
 
-import math
-from collections.abc import Callable, Iterator, Sequence
+Every statistic is counted over the entries in reach alone, so another branch or a later entry changes no result.
+A cross-encoder's reranking did harm on the benchmark (`accuracy.py --rerank`), so there is none.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.memory.index import Index, StaleIndex
+from engine.memory.index import Index
 from engine.memory.keywords import (
     Flags,
     Ids,
@@ -20,26 +23,11 @@ from engine.memory.keywords import (
     starts_of_runs,
 )
 from engine.memory.passages import PER_ENTRY
+from engine.memory.pools import FIRM_CLOSENESS, KEYWORD_WEIGHT, WHOLE_ENTRY_WEIGHT, Probe, pools, routine
 from engine.memory.terms import Term
-from engine.memory.vectors import Codes, Space, nearest
 
-_PAGE = 256  # entries compared at once
-_NEAREST, _BEST_WORDED = 400, 100  # passages taken from each page
-_SAME_THING = 0.6  # the closeness of two passages that tell of the same thing
-_ROUTINE_WEIGHT = 0.06
-_KEYWORD_WEIGHT = 0.2
 _SECOND_PASSAGE_WEIGHT = 0.4
-_WHOLE_ENTRY_WEIGHT = 0.1
 _LEAST_CLOSENESS, _LEAST_SHARE = 0.25, 0.15  # an entry needs one of these to be found at all
-_FIRM_CLOSENESS = 0.6
-
-
-@dataclass(frozen=True)
-class Probe:
-    """A query's vector."""
-
-    space: Space
-    codes: Codes
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,10 +75,13 @@ class Ranking:
         return [self.hit(place) for place in places.tolist()]
 
 
-def rank(index: Index, terms: list[Term], probe: Probe | None, revisions: Sequence[int]) -> Ranking:
+def rank(
+    index: Index, terms: list[Term], probe: Probe | None, revisions: Sequence[int], *, all_firm: bool = False
+) -> Ranking:
+    """Of a long diary's entries, only the best are sure to be found; with `all_firm`, the firm ones too."""
     reach = Reach(revisions)
     keywords = keyword_scores(index, terms, reach)
-    matches = _hybrid(index, keywords, probe, reach) if probe else _worded(keywords)
+    matches = _hybrid(index, keywords, probe, reach, all_firm) if probe else _worded(keywords)
     starts = starts_of_runs(matches.passages // PER_ENTRY)
     places, ends = reach.places_of(matches.passages[starts]), np.append(starts, len(matches.passages))[1:]
 
@@ -108,7 +99,7 @@ def rank(index: Index, terms: list[Term], probe: Probe | None, revisions: Sequen
     spread, first_firm = keywords.entries[places], first(matches.firm)
     found = (spread >= _LEAST_SHARE) | (first(matches.relevant) >= 0)
     scores, likeness, firm = np.full(len(reach), -np.inf), np.zeros(len(reach)), np.full(len(reach), -1)
-    scores[places[found]] = (tops + _WHOLE_ENTRY_WEIGHT * spread)[found]
+    scores[places[found]] = (tops + WHOLE_ENTRY_WEIGHT * spread)[found]
     likeness[places] = likest
     is_firm = found & (first_firm >= 0)
     firm[places[is_firm]] = matches.passages[first_firm[is_firm]]
@@ -143,51 +134,21 @@ def _worded(keywords: KeywordScores) -> _Matches:
     return _Matches(keywords.passages[kept], shares, shares, shares >= _LEAST_SHARE, keywords.complete[kept])
 
 
-def _hybrid(index: Index, keywords: KeywordScores, probe: Probe, reach: Reach) -> _Matches:
+def _hybrid(index: Index, keywords: KeywordScores, probe: Probe, reach: Reach, all_firm: bool) -> _Matches:
     # The pools hold the best; "the last time" needs every passage that has all the words.
     complete = keywords.passages[keywords.complete]
-    pools = [
-        *_pools(index, keywords, probe, reach),
+    chosen = [
+        *pools(index, keywords, probe, reach, all_firm),
         (complete, np.zeros(len(complete)), np.ones_like(complete)),
     ]
-    passages, closeness, entries_alike = map(np.concatenate, zip(*pools, strict=True))
+    passages, closeness, entries_alike = map(np.concatenate, zip(*chosen, strict=True))
     passages, firsts = np.unique(passages, return_index=True)
     closeness, entries_alike = closeness[firsts], entries_alike[firsts]
     share = look_up(passages, keywords.passages, keywords.shares, 0)
-    likeness = closeness + _KEYWORD_WEIGHT * share
-    # A camera says the same things daily, and they crowd out the one day that was asked about. So, as
-    # BM25 does for words, what many entries say counts for less, unless it is just what was asked.
-    routine = _ROUTINE_WEIGHT * np.log(entries_alike) * (1 - share**2)
-    close = closeness >= _FIRM_CLOSENESS
+    likeness = closeness + KEYWORD_WEIGHT * share
+    close = closeness >= FIRM_CLOSENESS
     if keywords.coloured is not None:
         close &= look_up(passages, keywords.passages, keywords.coloured, False)
     firm = close | look_up(passages, keywords.passages, keywords.complete, False)
     relevant = (closeness >= _LEAST_CLOSENESS) | (share >= _LEAST_SHARE)
-    return _Matches(passages, likeness - routine, likeness, relevant, firm)
-
-
-def _pools(
-    index: Index, keywords: KeywordScores, probe: Probe, reach: Reach
-) -> Iterator[tuple[Ids, Scores, Ids]]:
-    """Each page's best passages, their closeness to the query, and how many of its entries say the same."""
-    for page in np.array_split(reach.revisions, math.ceil(len(reach) / _PAGE)):
-        ids, rows = _vectors_of(index, probe.space, page.tolist())
-        if not len(ids):
-            continue
-        shares = look_up(ids, keywords.passages, keywords.shares, 0)
-        best_worded = np.lexsort((ids, -shares))[: min(_BEST_WORDED, np.count_nonzero(shares))]
-        pool = np.union1d(nearest(rows, probe.codes, _NEAREST), best_worded)
-        ids, rows = ids[pool], rows[pool]
-        same = probe.space.closeness(rows, rows) > _SAME_THING
-        entries_alike = np.logical_or.reduceat(same, starts_of_runs(ids // PER_ENTRY), axis=1).sum(axis=1)
-        closeness = probe.space.closeness(rows, probe.codes[None])[:, 0].astype(np.float64)
-        yield ids, closeness, entries_alike.clip(1)
-
-
-def _vectors_of(index: Index, space: Space, revisions: list[int]) -> tuple[Ids, Codes]:
-    stored = list(index.vectors(space.key, revisions))
-    if any(len(codes) != count * space.dimensions for _, count, codes in stored):
-        raise StaleIndex
-    ids = [np.arange(revision * PER_ENTRY, revision * PER_ENTRY + count) for revision, count, _ in stored]
-    rows = np.frombuffer(b"".join(codes for *_, codes in stored), np.int8).reshape(-1, space.dimensions)
-    return np.concatenate([np.empty(0, np.int64), *ids]), rows
+    return _Matches(passages, likeness - routine(entries_alike, share), likeness, relevant, firm)

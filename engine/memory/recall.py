@@ -14,9 +14,10 @@ from engine.diary import Diary
 from engine.diary.views import views_in
 from engine.memory.dates import moments, period_in
 from engine.memory.index import Index, with_index
-from engine.memory.memories import Memory, credited, memory_of
+from engine.memory.memories import Memory, credited, memory_of, tone_of
 from engine.memory.passages import Passage
-from engine.memory.ranking import Hit, Probe, Ranking, merge, rank
+from engine.memory.pools import Probe
+from engine.memory.ranking import Hit, Ranking, merge, rank
 from engine.memory.seen import VisitTeller, quoted
 from engine.memory.terms import terms_of
 from engine.memory.vectors import Encoder
@@ -111,7 +112,7 @@ class Recall:
             as_good = ranking.likeness >= _AS_GOOD * ranking.likeness[ranking.scores.argmax()]
             return [ranking.hit(place) for place in np.flatnonzero(ranking.found & as_good)[::step][:count]]
 
-        memories = self._search(topic[:LONGEST_QUERY], reach, choose)
+        memories = self._search(topic[:LONGEST_QUERY], reach, choose, all_firm=True)
         return Sightings(memories, firm)
 
     def _reach(
@@ -139,7 +140,9 @@ class Recall:
         found = (entry for number in numbers for entry in entries(self.story, "id = ?", number))
         return [memory_of(self.story, entry, self.diary.zone, views_in(self.diary)) for entry in found]
 
-    def _search(self, topic: str, reach: dict[int, int], choose: Selector) -> list[Memory]:
+    def _search(
+        self, topic: str, reach: dict[int, int], choose: Selector, *, all_firm: bool = False
+    ) -> list[Memory]:
         sentences = [sentence for sentence in split_sentences(topic) if terms_of(sentence)][:_MOST_SENTENCES]
         if not sentences or not reach:
             return []
@@ -149,7 +152,7 @@ class Recall:
             if probes and not index.unembedded(probes[0].space.key).isdisjoint(reach):
                 return None
             rankings = [
-                rank(index, terms_of(text, names), probe, list(reach))
+                rank(index, terms_of(text, names), probe, list(reach), all_firm=all_firm)
                 for text, probe in zip_longest(sentences, probes)
             ]
             return [(hit, index.passages(hit.revision)) for hit in choose(index, merge(rankings))]
@@ -175,10 +178,13 @@ class Recall:
         )
         visits = by_kind(visits_within(self.story.log, hours, names)) if any(p.kind for p in seen) else {}
         told = [teller.of_one_kind(visits[each.kind]) if each.kind in visits else each.text for each in seen]
-        return replace(
-            memory_of(self.story, entry, self.diary.zone),
+        return Memory(
+            entry=entry.number,
+            time=entry.time,
+            title=entry.title,
             seen=shorten(quoted(told), 2 * _EXCERPT),
             said=credited(entry, shorten(" ".join(each.text for each in said), 2 * _EXCERPT)),
+            tone=tone_of(self.story, entry),
         )
 
     def _probes(self, sentences: list[str], reach: dict[int, int]) -> list[Probe]:

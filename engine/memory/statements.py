@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from engine.base.sentences import split_sentences
 from events.beings import Being, beings_in
@@ -50,8 +51,9 @@ def statements_of(description: str) -> Iterator[Statement]:
                 last_being, last_thing = sentence if beings else last_being, sentence
 
 
-def present_in(text: str) -> list[Being]:
-    return [being for being in beings_in(affirmed(text)) if not being.is_denied]
+@lru_cache(1024)  # each sentence is asked about several times
+def present_in(text: str) -> tuple[Being, ...]:
+    return tuple(being for being in beings_in(affirmed(text)) if not being.is_denied)
 
 
 def in_company(description: str) -> str:

@@ -43,7 +43,7 @@ def spaced(text: str) -> str:
 
 
 def unspaced(text: str) -> str:
-    return re.sub(f"{_GAP}({_UNSPACED_LETTER}){_GAP}", r"\1", text)
+    return re.sub(f"{_GAP}({_UNSPACED_LETTER}){_GAP}", r"\1", text) if _GAP in text else text
 
 
 def terms_of(query: str, names: Mapping[int, str] | None = None) -> list[Term]:

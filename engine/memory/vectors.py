@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from engine.diary import Diary
 from engine.diary.calls.embedding import text_embedder
-from engine.memory.index import with_index
-from engine.memory.passages import Passage
+from engine.memory.index import Index, StaleIndex, with_index
+from engine.memory.passages import PER_ENTRY, Passage
 from engine.memory.terms import terms_of
 from engine.models.errors import BadReply
 
@@ -36,6 +36,7 @@ class Space:
     key: str
     dimensions: int
     unrelated: float  # the cosine of unrelated sentences: near 0 for some embedders, 0.7 for others
+    centre: NDArray[np.float32]  # the part that all its codes share, which makes that so
 
     def closeness(self, rows: Codes, others: Codes) -> NDArray[np.float32]:
         """1 for the same text and about 0 for unrelated ones, whatever the embedder."""
@@ -56,7 +57,10 @@ class Encoder:
         unrelated = round(float((probes @ probes.T)[np.triu_indices(len(probes), 1)].mean()), 2)
         if unrelated > 0.95:
             raise BadReply(f"{self._embedder.name} gives unrelated texts the same vector. {_CHOOSE_ANOTHER}")
-        return Space(f"{self._embedder.name}/{probes.shape[1]}", probes.shape[1], unrelated)
+        shared = max(unrelated, 0)  # the rest of so few probes' mean is chance
+        centre = probes.mean(axis=0) * SCALE * shared / (shared + (1 - shared) / len(probes))
+        dimensions = probes.shape[1]
+        return Space(f"{self._embedder.name}/{dimensions}", dimensions, unrelated, centre.astype(np.float32))
 
     def encode(self, texts: Sequence[str]) -> Codes:
         vectors = self._embedder.embed(texts)
@@ -88,6 +92,16 @@ class Encoder:
         if places := [at for at, each in enumerate(passages) if not each.denied or terms_of(each.affirmed)]:
             codes[places] = self.encode([passages[at].affirmed for at in places])
         return codes
+
+
+def stored_vectors(index: Index, space: Space, revisions: list[int]) -> tuple[NDArray[np.int64], Codes]:
+    """The ids of these revisions' passages, and their vectors."""
+    stored = list(index.vectors(space.key, revisions))
+    if any(len(codes) != count * space.dimensions for _, count, codes in stored):
+        raise StaleIndex
+    ids = [np.arange(revision * PER_ENTRY, revision * PER_ENTRY + count) for revision, count, _ in stored]
+    rows = np.frombuffer(b"".join(codes for *_, codes in stored), np.int8).reshape(-1, space.dimensions)
+    return np.concatenate([np.empty(0, np.int64), *ids]), rows
 
 
 def nearest(rows: Codes, query: Codes, count: int) -> NDArray[np.int64]:
