@@ -4,11 +4,14 @@ import errno
 import os
 import shutil
 import sqlite3
+from functools import cached_property
 from pathlib import Path
-
-from sqlite_utils import Database
+from typing import TYPE_CHECKING
 
 from events.errors import DiskFault
+
+if TYPE_CHECKING:
+    import sqlite_utils
 
 FILE_NAME = "diary.db"
 SIDE_FILES = (f"{FILE_NAME}-wal", f"{FILE_NAME}-shm")
@@ -21,18 +24,30 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 _NEARLY_FULL = 1_000_000  # bytes
 
 
+class Database:
+    """A connection. sqlite-utils imports numpy, so it is loaded only when one of its tools is used."""
+
+    def __init__(self, conn: sqlite3.Connection) -> None:
+        self.conn, self.execute, self.close = conn, conn.execute, conn.close
+        conn.execute("PRAGMA recursive_triggers = ON")
+
+    @cached_property
+    def tools(self) -> "sqlite_utils.Database":
+        import sqlite_utils
+
+        return sqlite_utils.Database(self.conn, execute_plugins=False, recursive_triggers=False)
+
+
 def connect(path: Path, options: str) -> Database:
     connection = sqlite3.connect(
         f"{path.as_uri()}?{options}", uri=True, timeout=60, isolation_level=None, check_same_thread=False
     )
-    return Database(connection, execute_plugins=False)
+    return Database(connection)
 
 
 def temporary(name: str = "") -> Database:
     """With no name it is on disk, so memory stays flat."""
-    return Database(
-        sqlite3.connect(name, isolation_level=None, check_same_thread=False), execute_plugins=False
-    )
+    return Database(sqlite3.connect(name, isolation_level=None, check_same_thread=False))
 
 
 def connect_to_read(path: Path) -> Database:

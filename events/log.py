@@ -10,10 +10,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
-from sqlite_utils import Database
-
 import events.projections  # noqa: F401  Registers every event type and projection.
 from events import database, schema
+from events.database import Database
 from events.deadlines import still_working
 from events.errors import DamagedDiary, DiaryBusy, DiskFault
 from events.event import Event, NewEvent
@@ -120,7 +119,7 @@ class Log:
             self._use(database.temporary(":memory:"))
             with closing(database.connect_to_read(self.path)) as found:
                 found.conn.backup(self.db.conn)
-            with self.db.atomic():
+            with self.db.tools.atomic():
                 self._projector.project_afresh(self.read())
         else:
             self._use(database.connect_to_read(self.path))
@@ -140,7 +139,7 @@ class Log:
 
     def _prepare(self) -> None:
         with self._sole_writer():
-            self.db.enable_wal()
+            self.db.tools.enable_wal()
             with self.transaction():
                 if not schema.is_created(self.db):
                     schema.create(self.db)
@@ -182,7 +181,7 @@ class Log:
         with (
             self._naming_disk_faults(),
             self._sole_writer(),
-            self.db.atomic() if self.db.conn.in_transaction else self._immediate(),
+            self.db.tools.atomic() if self.db.conn.in_transaction else self._immediate(),
         ):
             yield
 
@@ -196,7 +195,7 @@ class Log:
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         """Reads inside see one state of the log, and block no writer."""
-        with self._thread_lock, self.db.atomic():
+        with self._thread_lock, self.db.tools.atomic():
             yield
 
     def append(self, new: NewEvent) -> Event[Payload]:

@@ -9,8 +9,7 @@ from decimal import Decimal
 from functools import cache
 from typing import Any, TypeVar
 
-from sqlite_utils import Database
-
+from events.database import Database
 from events.event import Event
 from events.payload import Payload, text_hash
 from events.times import stamp
@@ -142,7 +141,9 @@ class Projector:
             work(self, keys)
 
     def project_afresh(self, events: Iterable[Event[Payload]]) -> None:
-        retired = [name.removesuffix("_rows") for name in self._db.table_names() if name.endswith("_rows")]
+        retired = [
+            name.removesuffix("_rows") for name in self._db.tools.table_names() if name.endswith("_rows")
+        ]
         for name in {*retired, *TABLES, *(part for table in TABLES.values() for part in table.parts)}:
             self._db.execute(f'DROP VIEW IF EXISTS "{name}"')
             self._db.execute(f'DROP TABLE IF EXISTS "{name}_rows"')

@@ -1,7 +1,6 @@
 """The stored format: the two tables that hold the truth. Everything else is projected from them."""
 
-from sqlite_utils import Database
-
+from events.database import Database
 from events.errors import DamagedDiary, NewerDiary
 
 FORMAT = 1

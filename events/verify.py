@@ -57,7 +57,9 @@ def _page_faults(log: Log) -> Iterator[str]:
     for (message,) in log.db.execute("PRAGMA integrity_check"):
         if message != "ok":
             yield f"diary.db is damaged: {message.splitlines()[-1]}"
-    if not {"events_refuse_update", "events_refuse_delete"} <= set(log.db.table("events").triggers_dict):
+    if not {"events_refuse_update", "events_refuse_delete"} <= set(
+        log.db.tools.table("events").triggers_dict
+    ):
         yield "The triggers that keep events append-only have been removed."
 
 
@@ -94,12 +96,12 @@ def _projection_faults(log: Log) -> Iterator[str]:
 
 
 def _differing_tables(log: Log, scratch: str) -> list[str]:
-    with closing(database.temporary(scratch)) as fresh, fresh.atomic():
+    with closing(database.temporary(scratch)) as fresh, fresh.tools.atomic():
         Projector(fresh).project_afresh(log.read())
         differing = []
         for table in TABLES.values():
             sql = f"SELECT * FROM {table.stored} ORDER BY {table.key}"
-            if not log.db[table.stored].exists() or any(
+            if not log.db.tools[table.stored].exists() or any(
                 kept != due for kept, due in zip_longest(log.db.execute(sql), fresh.execute(sql))
             ):
                 differing.append(table.name)

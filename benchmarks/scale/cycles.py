@@ -4,36 +4,25 @@ import statistics
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import closing
-from datetime import datetime, timedelta
 from pathlib import Path
 from uuid import uuid4
 
 import tomlkit
 from click.testing import CliRunner
 
-from benchmarks.large_diary import SETTINGS, draw_scene
+from benchmarks.large_diary import SETTINGS
 from benchmarks.scale import models
 from benchmarks.scale.measuring import copies, cpu_seconds, heading, processes, row
-from engine.base.progress import Reporter
-from engine.camera import Shot
+from benchmarks.scale.one_cycle import cycle
 from engine.cli.main import main
 from engine.config.settings import overlay
 from engine.diary import Diary
 from engine.exchange.publishing import publish_site
 from engine.memory.recall import update_index
-from engine.pipeline.live.cycle import run_cycle
-from engine.pipeline.live.outcome import outcome_of
-from events.log import Log
 
 PRESETS = ("window", "coop")
 WARM, FRESH = 9, 3  # repeats in this process, and in new ones
 Job = Callable[[Path], object]
-
-
-class Silent(Reporter):
-    def note(self, message: str) -> None:
-        pass
 
 
 def configure(folder: Path, addresses: tuple[str, str], *, tools: bool = True) -> None:
@@ -50,21 +39,6 @@ def prepare(folder: Path) -> None:
     with Diary.open(folder) as diary:
         publish_site(diary)
         update_index(diary)
-
-
-def cycle(folder: Path, *, quiet: bool = False) -> None:
-    """Opens the diary, half an hour after its last cycle, and shows the camera a new scene, or the same."""
-    with closing(Log(folder, read_only=True)) as log:
-        (last,) = log.query("SELECT max(time) AS time FROM cycles")
-        (last_entry,) = log.query("SELECT max(id) AS id FROM entry_numbers")
-    now = datetime.fromisoformat(last["time"]) + timedelta(minutes=30)
-    jpeg = draw_scene(0 if quiet else 1 + last_entry["id"] % 1000).jpeg + uuid4().bytes
-    with Diary.open(folder, clock=lambda: now) as diary:
-        diary.report = Silent()
-        trigger = "timer" if quiet else "request"
-        outcome = outcome_of(diary.log, run_cycle(diary, [], lambda: {"main": Shot(jpeg, now)}, trigger))
-    if outcome.failures or not (quiet or outcome.entries):
-        sys.exit(f"The cycle did not go as planned: {outcome}")
 
 
 def command(folder: Path, *arguments: str) -> None:
@@ -100,7 +74,7 @@ def report(diaries: Sequence[Path], scratch: Path) -> None:
             list(workers.map(prepare, sorted(every)))
         heading("CPU time", "Usual", "Large", "Growth", "Usual, in a new process", "Large", "Growth")
         for preset, folders in pairs.items():
-            compare(f"Cycle, {preset}", folders, cycle, lambda folder: python("-m", __name__, folder))
+            compare(f"Cycle, {preset}", folders, cycle, lambda folder: python("-m", cycle.__module__, folder))
             compare(f"Cycle, {preset}, nothing new", folders, lambda folder: cycle(folder, quiet=True))
             for folder in folders:
                 configure(folder, addresses, tools=False)
@@ -115,7 +89,3 @@ def report(diaries: Sequence[Path], scratch: Path) -> None:
             lambda folder, words=words: command(folder, *words()),
             lambda folder, words=words: python("-m", "engine", *words(), "--diary", folder),
         )
-
-
-if __name__ == "__main__":
-    cycle(Path(sys.argv[1]))

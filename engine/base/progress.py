@@ -4,8 +4,6 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from tqdm import tqdm
-
 T = TypeVar("T")
 
 
@@ -18,6 +16,8 @@ class Reporter:
     """Tells the owner how long work is going, on standard error."""
 
     def note(self, message: str) -> None:
+        from tqdm import tqdm  # slow to import
+
         try:
             tqdm.write(printable(message), file=sys.stderr)
         except OSError as error:  # output that goes to a file on a failing disk must not stop the alert
@@ -30,6 +30,8 @@ class Reporter:
     def track(self, items: Iterable[T], label: str, total: int) -> Iterator[T]:
         """A bar on a terminal; elsewhere, about ten plain lines."""
         if total and sys.stderr.isatty():
+            from tqdm import tqdm
+
             yield from tqdm(items, desc=label, total=total, unit="", leave=False)
             return
         for done, item in enumerate(items, 1):

@@ -7,4 +7,6 @@ OneOrMore = BeforeValidator(lambda typed: [typed] if isinstance(typed, str) else
 class Section(BaseModel):
     """One table of diary.toml. Every key has a default and a description; unknown keys are errors."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, str_strip_whitespace=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, str_strip_whitespace=True, defer_build=True
+    )

@@ -15,7 +15,7 @@ from engine.branches.idle import refuse_idle_changes
 from engine.branches.scorecard.pairs import contrast, retold
 from engine.cli.branch_preference import judge, pick
 from engine.cli.groups import ShowsByDefault
-from engine.cli.keeper_text import state_lines, unmatched_lines, when
+from engine.cli.keeper_text import state_lines, unmatched_lines
 from engine.cli.options import (
     diary_option,
     json_option,
@@ -25,6 +25,7 @@ from engine.cli.options import (
     print_json,
     print_text,
     range_options,
+    when,
 )
 from engine.cli.score import print_contrast
 from engine.config.presets import PRESETS

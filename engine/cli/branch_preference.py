@@ -9,7 +9,6 @@ import click
 
 from engine.branches.preference.pairing import USUAL_PAIRS, Pairing, pair_up
 from engine.branches.scorecard.luck import picks_verdict
-from engine.cli.keeper_text import when
 from engine.cli.options import (
     diary_option,
     json_option,
@@ -18,6 +17,7 @@ from engine.cli.options import (
     print_json,
     print_text,
     range_options,
+    when,
 )
 from engine.cli.score import print_table
 from engine.diary import Diary

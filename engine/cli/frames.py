@@ -6,7 +6,6 @@ from zoneinfo import ZoneInfo
 
 import click
 
-from engine.cli.keeper_text import when
 from engine.cli.options import (
     NUMBER,
     branch_option,
@@ -16,6 +15,7 @@ from engine.cli.options import (
     print_json,
     print_text,
     range_options,
+    when,
 )
 from engine.diary import Diary
 from engine.diary.views import views_in

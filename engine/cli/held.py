@@ -3,7 +3,6 @@ from pathlib import Path
 import click
 
 from engine.cli.groups import ShowsByDefault
-from engine.cli.keeper_text import when
 from engine.cli.options import (
     NUMBER,
     branch_option,
@@ -12,6 +11,7 @@ from engine.cli.options import (
     open_to_act,
     print_json,
     print_text,
+    when,
 )
 from engine.cli.why import claim_lines
 from engine.config.owner_files import read_text

@@ -1,17 +1,13 @@
 """A keeper's state as lines for a terminal."""
 
-from datetime import datetime
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
+from engine.cli.options import when
 from engine.writing.keeping.money import show
 from engine.writing.keeping.state import State
 from events.ledger import Ledger
 from events.roster import Subject
-
-
-def when(moment: datetime, zone: ZoneInfo) -> str:
-    return f"{moment.astimezone(zone):%Y-%m-%d %H:%M}"
 
 
 def roster_lines(subjects: list[Subject], zone: ZoneInfo) -> list[str]:

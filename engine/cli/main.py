@@ -1,12 +1,17 @@
 """The `watchbook` command. Each subcommand is imported only when it runs, to keep start-up short."""
 
+import atexit
+import gc
 import sqlite3
 import sys
+from contextlib import nullcontext
 from difflib import get_close_matches
 from importlib import import_module
+from typing import Any
 
 import click
 
+from engine.base.importing import importing_for_good
 from engine.owner.failures import explain_failure
 from events.errors import WatchbookError
 
@@ -81,13 +86,21 @@ _MODULES = {"import": "import_journal"}  # `import` is a keyword
 
 
 class LazyGroup(click.Group):
+    _owns_the_process = False
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        self._owns_the_process = True
+        atexit.register(gc.freeze)  # Python's last collections would only take the modules apart
+        return super().__call__(*args, **kwargs)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = import_module(f"engine.cli.{_MODULES.get(cmd_name, cmd_name)}").command
+        with importing_for_good() if self._owns_the_process else nullcontext():
+            command: click.Command = import_module(f"engine.cli.{_MODULES.get(cmd_name, cmd_name)}").command
         return command
 
     def resolve_command(

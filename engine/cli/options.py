@@ -111,6 +111,10 @@ def parse_at(text: str | None, zone: ZoneInfo, *, date_means: time = time.min) -
     return None if text is None else parse_time(text, zone, date_means=date_means)
 
 
+def when(moment: datetime, zone: ZoneInfo) -> str:
+    return f"{moment.astimezone(zone):%Y-%m-%d %H:%M}"
+
+
 def print_json(value: Any) -> None:
     click.echo(json.dumps(value, indent=2, default=_as_text))
 

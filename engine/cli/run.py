@@ -9,8 +9,7 @@ from pathlib import Path
 import click
 
 from engine.base.progress import Reporter
-from engine.cli.keeper_text import when
-from engine.cli.options import diary_option
+from engine.cli.options import diary_option, when
 from engine.context.schedule import next_due, slots_after
 from engine.diary import Diary
 from engine.pipeline.live.engine import Engine

@@ -7,8 +7,7 @@ from zoneinfo import ZoneInfo
 
 import click
 
-from engine.cli.keeper_text import when
-from engine.cli.options import diary_option, json_option, print_json, print_text
+from engine.cli.options import diary_option, json_option, print_json, print_text, when
 from engine.diary.calls.spend import Spent
 from engine.owner.care.status import Status, status_of
 from engine.pipeline.live.reloading import open_live

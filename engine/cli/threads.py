@@ -2,8 +2,7 @@ from pathlib import Path
 
 import click
 
-from engine.cli.keeper_text import when
-from engine.cli.options import branch_option, diary_option, json_option, print_json, print_text
+from engine.cli.options import branch_option, diary_option, json_option, print_json, print_text, when
 from engine.diary import Diary
 from events.folding import name_key
 from events.story import Story

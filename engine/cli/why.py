@@ -8,8 +8,7 @@ from zoneinfo import ZoneInfo
 import click
 
 from engine.cli.frames import SeenByFrame, frame_lines, frame_record, seen_in
-from engine.cli.keeper_text import when
-from engine.cli.options import NUMBER, branch_option, diary_option, json_option, print_json, print_text
+from engine.cli.options import NUMBER, branch_option, diary_option, json_option, print_json, print_text, when
 from engine.diary import Diary
 from engine.diary.records import entry_record
 from engine.diary.views import views_in

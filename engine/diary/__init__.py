@@ -7,12 +7,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 from urllib.parse import quote
 from zoneinfo import ZoneInfo
-
-import httpx
-from filelock import FileLock, Timeout
 
 from engine.base.progress import Reporter
 from engine.camera import secrets_of
@@ -20,15 +17,17 @@ from engine.config.owner_files.env import read_env
 from engine.config.settings import Settings
 from engine.config.settings_file import load_settings, own_masks_in_file, privacy_in_file
 from engine.config.tables.privacy import PrivacySettings
-from engine.models.dialect_file import recall_dialect
-from engine.models.interface import Model
-from engine.models.providers import open_model
 from events.cameras import SOLE_CAMERA, camera_key
 from events.errors import DiaryBusy, WatchbookError
 from events.frames import cameras_in, masks_on
 from events.log import Log
 from events.masks import Masks, masked
 from events.times import utc_now
+
+if TYPE_CHECKING:  # these are imported on use, so that a command which only reads starts quickly
+    import httpx
+
+    from engine.models.interface import Model
 
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 
@@ -40,8 +39,8 @@ class Diary:
     env: Mapping[str, str] = field(repr=False)
     log: Log
     report: Reporter = field(default_factory=Reporter)
-    transport: httpx.BaseTransport | None = None
-    models: dict[str, Model] = field(default_factory=dict)
+    transport: "httpx.BaseTransport | None" = None
+    models: dict[str, "Model"] = field(default_factory=dict)
     typed_masks: Masks = field(
         default_factory=Masks
     )  # all that the file has had since the settings were read
@@ -119,14 +118,19 @@ class Diary:
     def now(self) -> datetime:
         return self.log.clock()
 
-    def http(self) -> httpx.Client:
+    def http(self) -> "httpx.Client":
+        import httpx
+
         return httpx.Client(transport=self.transport, timeout=15, follow_redirects=True)
 
     def picture(self, image: str) -> bytes:
         """A stored image as it may be sent anywhere: under the masks of today."""
         return masked(self.log.media.get(image), masks_on(self.log, self.masks(), image))
 
-    def model(self, name: str) -> Model:
+    def model(self, name: str) -> "Model":
+        from engine.models.dialect_file import recall_dialect
+        from engine.models.providers import open_model
+
         if name not in self.models:
             self.models[name] = open_model(name, self.settings.providers, self.env)
             recall_dialect(self.models[name], self.cache_folder, self.now())
@@ -145,6 +149,8 @@ class Diary:
     @contextmanager
     def sole_run(self, seconds: float = -1) -> Iterator[None]:
         """Admits one paying run at a time. Owner's commands and readers carry on beside it."""
+        from filelock import FileLock, Timeout
+
         lock = FileLock(self.folder / ".run.lock")
         try:
             lock.acquire(timeout=0)

@@ -14,7 +14,7 @@ def log(tmp_path):
 
 
 def behind_the_triggers(log, sql):
-    triggers = log.db.triggers_dict
+    triggers = log.db.tools.triggers_dict
     for name in triggers:
         log.db.execute(f"DROP TRIGGER {name}")
     log.db.execute(sql)

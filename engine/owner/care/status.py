@@ -10,7 +10,6 @@ from engine.diary import Diary
 from engine.diary.calls.spend import Spent, daily_limits, spending, tokens_today
 from engine.diary.clock.judging import Doubt, judge_clock
 from engine.pipeline.alerts.hangs import standing_hang
-from engine.pipeline.forecast import allowances
 from engine.pipeline.live.quota import media_size, size_of
 from engine.pipeline.live.requests import UNRESPONSIVE, is_running, is_unresponsive
 from engine.pipeline.live.sources import RECORDINGS
@@ -82,7 +81,7 @@ def status_of(diary: Diary) -> Status:
             model: {"today": tokens_today(diary, model), "limit": limit}
             for model, limit in daily_limits(diary.settings).items()
         },
-        pacing=allowances(diary, diary.settings),
+        pacing=_pacing(diary),
         disk={
             "log": sum(path.stat().st_size for path in diary.folder.glob("diary.db*")),
             "media": media_size(diary),
@@ -94,6 +93,14 @@ def status_of(diary: Diary) -> Status:
         watch_for=[wish.what for wish in diary.settings.alerts.watch_for],
         roll_calls=latest_roll_calls(log),
     )
+
+
+def _pacing(diary: Diary) -> list[str]:
+    if not daily_limits(diary.settings):
+        return []
+    from engine.pipeline.forecast import allowances  # it renders the prompts, which is slow to import
+
+    return allowances(diary, diary.settings)
 
 
 def _camera(diary: Diary, name: str) -> CameraStatus:

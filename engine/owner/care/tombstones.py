@@ -58,12 +58,12 @@ def erase_withdrawn(log: Log) -> Erasure:
     images = _withdrawn_images(log)
     with log.transaction():
         log.append(NewEvent(DiaryErased(texts=len(erased), deleted=images), log.clock()))
-        trigger = log.db.table("texts").triggers_dict["texts_refuse_update"]
+        trigger = log.db.tools.table("texts").triggers_dict["texts_refuse_update"]
         log.db.execute("DROP TRIGGER texts_refuse_update")
         log.db.conn.executemany("UPDATE texts SET body = NULL WHERE hash = ? AND body != ''", zip(erased))
         log.db.execute(trigger)
         log.rebuild()
-    log.db.vacuum()  # the old pages still held the text
+    log.db.tools.vacuum()  # the old pages still held the text
     return Erasure(len(erased), len(images), still_quoted)
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from engine.config.owner_files import read_text
 from engine.config.presets import preset_templates
 from engine.config.settings import Settings
 from engine.config.settings_file import FILE_NAME, parse_settings, settings_text
 from engine.diary import Diary, load_env
-from engine.diary.recipe import Recipe, recipe_at, recipe_in_files, record_recipe
 from engine.pipeline.alerts.notifying import UnopenedDiary, alert_unrecorded
 from engine.pipeline.live.quota import clear_scanned_clips
 from events.errors import DamagedDiary, DiskFault, WatchbookError
@@ -21,6 +21,9 @@ from events.media import write_atomically
 from events.payload import text_hash
 from events.payloads.calls import StepFailed
 from events.story import live_branch
+
+if TYPE_CHECKING:  # imported on use, as `status` needs no templates
+    from engine.diary.recipe import Recipe
 
 _LAST_GOOD = Path("cache", "last-good.toml")
 
@@ -85,11 +88,13 @@ def _keep_as_last_good(folder: Path) -> None:
         write_atomically(kept, typed, mode=0o600)  # it may hold a camera's password
 
 
-def recipes_to_try(diary: Diary) -> Iterator[Recipe]:
+def recipes_to_try(diary: Diary) -> Iterator["Recipe"]:
     """Today's settings with the owner's templates, then those that last carried an interval, then the preset's.
 
     A misspelt variable shows only when its template is used, so the second may be as broken as the first.
     """
+    from engine.diary.recipe import recipe_in_files, record_recipe
+
     try:
         yield record_recipe(diary, recipe_in_files(diary))
     except WatchbookError as error:
@@ -98,7 +103,9 @@ def recipes_to_try(diary: Diary) -> Iterator[Recipe]:
         yield record_recipe(diary, recipe)
 
 
-def last_good_recipes(diary: Diary) -> Iterator[Recipe]:
+def last_good_recipes(diary: Diary) -> Iterator["Recipe"]:
+    from engine.diary.recipe import Recipe, recipe_at
+
     shipped = Recipe(live_branch(diary.log), diary.settings, preset_templates(diary.settings.preset))
     last = "SELECT telling FROM intervals WHERE outcome IN ('told', 'brief') ORDER BY start DESC LIMIT 1"
     if row := diary.log.one(last):

@@ -9,8 +9,10 @@ import threading
 import traceback
 from contextlib import suppress
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 
+from engine.base.importing import importing_for_good
 from engine.diary import Diary
 from engine.pipeline.alerts.hangs import alert_to_a_hung_model, record_hang
 from engine.pipeline.live.reloading import open_live, reload
@@ -117,7 +119,10 @@ def _serve(folder: Path) -> None:
         while errand := pickle.load(sys.stdin.buffer):
             answer: int | str | None
             try:
-                diary = diary or open_live(folder)
+                if diary is None:
+                    with importing_for_good():
+                        import_module("engine.pipeline.live.cycle")
+                    diary = open_live(folder)
                 reload(diary)
                 answer = errand.run(diary)
                 alert_to_a_hung_model(diary)

@@ -24,6 +24,15 @@ def test_help_groups_the_commands_by_task_and_imports_little():
     assert "click" in modules and not modules & {*HEAVY, "numpy", "pydantic", "av", "openai"}
 
 
+def test_status_imports_nothing_that_sees_writes_or_sends(lab):
+    with lab.open():
+        pass
+    text, modules = imported_by("status", "--diary", str(lab.folder))
+    slow = {"numpy", "av", "cv2", "PIL", "openai", "groq", "httpx", "jinja2", "sqlite_utils", "babel", "tqdm"}
+    assert "Last cycle: none" in text
+    assert "pydantic" in modules and not modules & {*HEAVY, *slow}
+
+
 @pytest.mark.parametrize("name", COMMANDS)
 def test_each_command_has_help(lab, name):
     assert f"Usage: main {name} " in lab.run(name, "-h").stdout
