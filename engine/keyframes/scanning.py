@@ -18,7 +18,9 @@ from engine.keyframes.settings import KeyframeSettings
 from engine.keyframes.trails import Trail, trail_of
 from events.masks import Box
 
-_BESIDE = 3  # A region's before and end frames are within this many samples of it.
+_MINOR = ("before", "end")
+_SIFTED = 16  # Samples between two looks at which are worth keeping.
+_BESIDE = 4  # A region's before and end frames are within this many samples of it.
 
 
 @dataclass(frozen=True)
@@ -54,18 +56,15 @@ def scan_clip(path: Path, settings: KeyframeSettings, *, fps: float | None = Non
     scores = []
     for score in scorer.score(clip.samples()):
         scores.append(score)
-        if score.patches and not clip.is_key(score.time):
-            clip.forget(score.time)
-        around = scores[-2 * _BESIDE - 1 :]
-        if len(around) > _BESIDE + 1 and not any(near.patches for near in around):
-            clip.forget(scores[-_BESIDE - 1].time)
+        if len(scores) % _SIFTED == 0:
+            _forget_unlikely(clip, scores[-_SIFTED - 2 * _BESIDE :])
     scores.sort(key=lambda score: score.time)
     scores = _looked_closer(clip, scores, settings)
     regions = find_regions(scores, clip.duration)
     wanted = pick(scores, regions)
     picks = at_most(wanted, MAX_KEYFRAMES)
     times = {picked.time for picked in picks}
-    minor = times - {picked.time for picked in picks if picked.role in ("peak", "establishing")}
+    minor = times - {picked.time for picked in picks if picked.role not in _MINOR}
     photos = {
         sample.time: (photo, signature_of(sample.thumbnail, settings))
         for sample, photo in clip.photos_at(times, minor)
@@ -98,6 +97,15 @@ def scan_still(path: Path | BinaryIO, settings: KeyframeSettings) -> Scan:
     sample, photo = read_still(path, settings.aspect)
     signature = signature_of(sample.thumbnail, settings)
     return Scan(0.0, [], [Keyframe(0.0, "establishing", photo, signature)], signature, signature, 1)
+
+
+def _forget_unlikely(clip: Clip, recent: Sequence[Score]) -> None:
+    """What would not be picked from among its neighbours will hardly be from the whole clip."""
+    picks = pick(recent, find_regions(recent, recent[-1].time))
+    likely = {p.time for p in picks if p.role in _MINOR or clip.is_key(p.time)}
+    for score in recent[_BESIDE:-_BESIDE]:
+        if score.time not in likely:
+            clip.forget(score.time)
 
 
 def _looked_closer(clip: Clip, scores: Sequence[Score], settings: KeyframeSettings) -> list[Score]:

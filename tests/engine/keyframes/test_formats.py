@@ -14,7 +14,7 @@ from engine.keyframes.decoding import decode
 from engine.keyframes.errors import BadFootage
 from engine.keyframes.scanning import scan_clip, scan_still
 from engine.keyframes.settings import KeyframeSettings
-from tests.support.clips import RED, Visit, share_of, write_clip, write_still, yard
+from tests.support.clips import BLUE, RED, Visit, share_of, write_clip, write_still, yard
 
 DEFAULTS = KeyframeSettings()
 B_FRAMES = {"preset": "veryfast", "bf": "3"}
@@ -97,9 +97,10 @@ def test_a_large_photo_is_the_same_kept_or_decoded_again(tmp_path, monkeypatch, 
         assert scan_clip(path, DEFAULTS) == kept
 
 
-@pytest.mark.parametrize(("gop", "again"), [(1, []), (100, ["peak", "end"])])
+@pytest.mark.parametrize(("gop", "again"), [(1, set()), (20, {"peak", "end"})])
 def test_only_a_peak_or_a_frame_long_after_its_i_frame_is_decoded_twice(tmp_path, monkeypatch, gop, again):
-    path = write_clip(tmp_path / "a.mp4", 20, [Visit(4, 15)], size=(1820, 1024), fps=1, gop=gop)
+    visits = [Visit(4, 161), Visit(161, 171, BLUE, 0.1)]
+    path = write_clip(tmp_path / "a.mp4", 200, visits, fps=1, gop=gop)
     decoded = []
 
     def noting(stream, batches, convert, **how):
@@ -108,8 +109,10 @@ def test_only_a_peak_or_a_frame_long_after_its_i_frame_is_decoded_twice(tmp_path
         )
 
     monkeypatch.setattr("engine.keyframes.clip.decode", noting)
+    monkeypatch.setattr("engine.keyframes.clip.JPEG_HEIGHT", 90)  # So that the clip counts as large,
+    monkeypatch.setattr("engine.keyframes.clip._KEPT_BYTES", 1_600_000)  # with room for about 70 samples.
     frames = scan_clip(path, DEFAULTS).keyframes
-    assert [frame.role for frame in frames if decoded.count(frame.time) > 1] == again
+    assert {frame.role for frame in frames if decoded.count(frame.time) > 1} == again
     assert (0 in decoded) == (gop > 1)  # Opening the clip decodes the first frame.
 
 
