@@ -1,4 +1,7 @@
-"""Reads the times that a camera wrote inside a file."""
+"""Reads the times that a camera wrote inside a file.
+
+The DAV, Reconyx and camcorder files that this was tested on were generated ones.
+"""
 
 import re
 import struct

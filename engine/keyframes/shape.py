@@ -15,6 +15,7 @@ AUTO, STORED = "auto", "stored"
 
 # Recorders' "N" and "Lite" modes keep every second column, and say nothing of it or claim square pixels.
 # Only exact sizes count, so that a doorbell or a camera on its side is left alone.
+# Substreams such as 640x480, 704x576 and 960x576 may hold either shape, so they need the setting.
 _HALF_WIDTH = [(640, 720), (944, 1080), (960, 1080), (960, 1088), (1280, 1440), (1440, 1620), (1920, 2160)]
 _SQUEEZED = {
     **dict.fromkeys([*_HALF_WIDTH, (1280, 1520), (1344, 1520), (1280, 2160)], 16 / 9),
