@@ -17,7 +17,7 @@ def salvage(source: Path, folder: Path) -> None:
             if not schema.is_created(old):
                 raise DamagedDiary("diary.db is empty.")
             last = _last_indexed(old.conn)
-            with old.atomic(), new.transaction():
+            with old.tools.atomic(), new.transaction():
                 for table, columns in (("texts", 2), ("events", 10)):
                     rows = old.execute(f"SELECT * FROM {table} NOT INDEXED")
                     new.db.conn.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * columns)})", rows)
