@@ -24,7 +24,7 @@ from events.resighting import revisions_sighted_anew
 T = TypeVar("T")
 
 # Raise this when passages or vectors are stored differently, so that old caches are rebuilt.
-_FORMAT = 4
+_FORMAT = 3
 _WORTH_KEEPING = 200  # matches
 _SCHEMA = [
     "CREATE TABLE mark (position INTEGER, digest TEXT)",
@@ -33,7 +33,6 @@ _SCHEMA = [
         shown UNINDEXED, seen UNINDEXED, kind UNINDEXED, tokenize="{TOKENIZER}", columnsize=0)""",
     "CREATE TABLE revisions (id INTEGER PRIMARY KEY, passages INTEGER)",
     "CREATE TABLE vectors (embedder TEXT, revision INTEGER, codes BLOB, UNIQUE (revision, embedder))",
-    "CREATE TABLE sketches (embedder TEXT, first INTEGER, last INTEGER, entries BLOB, bits BLOB)",
     "CREATE TABLE matches (expression TEXT PRIMARY KEY, ids BLOB)",
     f"PRAGMA user_version = {_FORMAT}",
 ]
@@ -88,8 +87,8 @@ class Index:
         return {id for (id,) in rows}
 
     def unembedded(self, embedder: str) -> set[int]:
-        counts = "SELECT (SELECT count(*) FROM revisions) = count(*) FROM vectors WHERE embedder = ?"
-        if self._db.execute(counts, [embedder]).fetchone()[0]:
+        has_all = "SELECT (SELECT count(*) FROM revisions) = count(*) FROM vectors WHERE embedder = ?"
+        if self._db.execute(has_all, [embedder]).fetchone()[0]:
             return set()
         rows = self._db.execute(
             """SELECT id FROM revisions WHERE NOT EXISTS (
@@ -112,15 +111,6 @@ class Index:
             # The owner may have corrected the entry while its vectors were being made.
             if self.passages(revision) == passages:
                 self._db.execute("REPLACE INTO vectors VALUES (?, ?, ?)", [embedder, revision, codes])
-
-    def sketches(self, embedder: str) -> Iterator[tuple[bytes, bytes]]:
-        return self._db.execute("SELECT entries, bits FROM sketches WHERE embedder = ?", [embedder])
-
-    def put_sketches(self, embedder: str, revisions: list[int], entries: bytes, bits: bytes) -> None:
-        """They are kept until one of these revisions changes."""
-        if revisions:
-            row = embedder, min(revisions), max(revisions), entries, bits
-            self._db.execute("INSERT INTO sketches VALUES (?, ?, ?, ?, ?)", row)
 
     def catch_up(self, log: Log) -> None:
         (format,) = self._db.execute("PRAGMA user_version").fetchone()
@@ -152,8 +142,6 @@ class Index:
         self._db.execute("DELETE FROM passages WHERE rowid BETWEEN ? AND ?", _ids(revision))
         self._db.execute("DELETE FROM vectors WHERE revision = ?", [revision])
         self._db.execute("DELETE FROM revisions WHERE id = ?", [revision])
-        if old:
-            self._db.execute("DELETE FROM sketches WHERE ? BETWEEN first AND last", [revision])
         if passages:
             self._db.execute("INSERT INTO revisions VALUES (?, ?)", [revision, len(passages)])
             self._db.executemany(
@@ -188,7 +176,7 @@ def with_index(folder: Path, log: Log, work: Callable[[Index], T], *, afresh: bo
 def _run(path: Path, log: Log, work: Callable[[Index], T]) -> T:
     # No WAL, and zeroed free pages: withdrawn text must not linger in any file.
     with closing(sqlite3.connect(path, isolation_level=None)) as db:
-        db.execute("PRAGMA page_size = 16384")  # a search reads megabytes of sketches, a page at a time
+        db.execute("PRAGMA page_size = 16384")  # so that an entry's vectors are one read
         db.execute("PRAGMA secure_delete = ON")
         db.execute("BEGIN")
         index = Index(db)

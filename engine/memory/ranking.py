@@ -1,10 +1,12 @@
 """Fuses keywords and vectors into a ranking. The weights were set on the benchmark's tuning half.
 
 Every statistic is counted over the entries in reach alone, so another branch or a later entry changes no result.
-A cross-encoder's reranking did harm on the benchmark (`accuracy.py --rerank`), so there is none.
+Every vector in reach is read: the one day that was asked about is often only faintly near the query, and wins
+once routine is discounted, so an approximate search loses it. A cross-encoder's reranking does harm too.
 """
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -23,11 +25,26 @@ from engine.memory.keywords import (
     starts_of_runs,
 )
 from engine.memory.passages import PER_ENTRY
-from engine.memory.pools import FIRM_CLOSENESS, KEYWORD_WEIGHT, WHOLE_ENTRY_WEIGHT, Probe, pools, routine
 from engine.memory.terms import Term
+from engine.memory.vectors import Codes, Page, Space
 
+_PAGE = 256  # entries compared at once
+_NEAREST, _BEST_WORDED = 400, 100  # passages taken from each page
+_SAME_THING = 0.6  # the closeness of two passages that tell of the same thing
+_ROUTINE_WEIGHT = 0.06
+_KEYWORD_WEIGHT = 0.2
 _SECOND_PASSAGE_WEIGHT = 0.4
+_WHOLE_ENTRY_WEIGHT = 0.1
 _LEAST_CLOSENESS, _LEAST_SHARE = 0.25, 0.15  # an entry needs one of these to be found at all
+_FIRM_CLOSENESS = 0.6
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A query's vector."""
+
+    space: Space
+    codes: Codes
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,13 +92,10 @@ class Ranking:
         return [self.hit(place) for place in places.tolist()]
 
 
-def rank(
-    index: Index, terms: list[Term], probe: Probe | None, revisions: Sequence[int], *, all_firm: bool = False
-) -> Ranking:
-    """Of a long diary's entries, only the best are sure to be found; with `all_firm`, the firm ones too."""
+def rank(index: Index, terms: list[Term], probe: Probe | None, revisions: Sequence[int]) -> Ranking:
     reach = Reach(revisions)
     keywords = keyword_scores(index, terms, reach)
-    matches = _hybrid(index, keywords, probe, reach, all_firm) if probe else _worded(keywords)
+    matches = _hybrid(index, keywords, probe, reach) if probe else _worded(keywords)
     starts = starts_of_runs(matches.passages // PER_ENTRY)
     places, ends = reach.places_of(matches.passages[starts]), np.append(starts, len(matches.passages))[1:]
 
@@ -99,7 +113,7 @@ def rank(
     spread, first_firm = keywords.entries[places], first(matches.firm)
     found = (spread >= _LEAST_SHARE) | (first(matches.relevant) >= 0)
     scores, likeness, firm = np.full(len(reach), -np.inf), np.zeros(len(reach)), np.full(len(reach), -1)
-    scores[places[found]] = (tops + WHOLE_ENTRY_WEIGHT * spread)[found]
+    scores[places[found]] = (tops + _WHOLE_ENTRY_WEIGHT * spread)[found]
     likeness[places] = likest
     is_firm = found & (first_firm >= 0)
     firm[places[is_firm]] = matches.passages[first_firm[is_firm]]
@@ -134,21 +148,46 @@ def _worded(keywords: KeywordScores) -> _Matches:
     return _Matches(keywords.passages[kept], shares, shares, shares >= _LEAST_SHARE, keywords.complete[kept])
 
 
-def _hybrid(index: Index, keywords: KeywordScores, probe: Probe, reach: Reach, all_firm: bool) -> _Matches:
+def _hybrid(index: Index, keywords: KeywordScores, probe: Probe, reach: Reach) -> _Matches:
     # The pools hold the best; "the last time" needs every passage that has all the words.
     complete = keywords.passages[keywords.complete]
-    chosen = [
-        *pools(index, keywords, probe, reach, all_firm),
+    pools = [
+        *_pools(index, keywords, probe, reach),
         (complete, np.zeros(len(complete)), np.ones_like(complete)),
     ]
-    passages, closeness, entries_alike = map(np.concatenate, zip(*chosen, strict=True))
+    passages, closeness, entries_alike = map(np.concatenate, zip(*pools, strict=True))
     passages, firsts = np.unique(passages, return_index=True)
     closeness, entries_alike = closeness[firsts], entries_alike[firsts]
     share = look_up(passages, keywords.passages, keywords.shares, 0)
-    likeness = closeness + KEYWORD_WEIGHT * share
-    close = closeness >= FIRM_CLOSENESS
+    likeness = closeness + _KEYWORD_WEIGHT * share
+    # A camera says the same things daily, and they crowd out the one day that was asked about. So, as
+    # BM25 does for words, what many entries say counts for less, unless it is just what was asked.
+    # This is most of the gain over plain fusion.
+    routine = _ROUTINE_WEIGHT * np.log(entries_alike) * (1 - share**2)
+    close = closeness >= _FIRM_CLOSENESS
     if keywords.coloured is not None:
         close &= look_up(passages, keywords.passages, keywords.coloured, False)
     firm = close | look_up(passages, keywords.passages, keywords.complete, False)
     relevant = (closeness >= _LEAST_CLOSENESS) | (share >= _LEAST_SHARE)
-    return _Matches(passages, likeness - routine(entries_alike, share), likeness, relevant, firm)
+    return _Matches(passages, likeness - routine, likeness, relevant, firm)
+
+
+def _pools(
+    index: Index, keywords: KeywordScores, probe: Probe, reach: Reach
+) -> Iterator[tuple[Ids, Scores, Ids]]:
+    """Each page's best passages, their closeness to the query, and how many of its entries say the same."""
+    page = Page(probe.space)
+    for revisions in np.array_split(reach.revisions, math.ceil(len(reach) / _PAGE)):
+        ids = page.read(index, revisions.tolist())
+        if not len(ids):
+            continue
+        shares = look_up(ids, keywords.passages, keywords.shares, 0)
+        worded = np.flatnonzero(shares)
+        best_worded = worded[np.lexsort((ids[worded], -shares[worded]))[:_BEST_WORDED]]
+        pool = np.union1d(page.nearest(probe.codes, _NEAREST), best_worded)
+        ids, rows = ids[pool], page.rows[pool]
+        same = np.packbits(probe.space.closer_than(_SAME_THING, rows), axis=1)
+        by_entry = np.bitwise_or.reduceat(same, starts_of_runs(ids // PER_ENTRY))
+        entries_alike = np.unpackbits(by_entry, axis=1, count=len(ids)).sum(axis=0, dtype=np.int64)
+        closeness = probe.space.closeness(rows, probe.codes[None])[:, 0].astype(np.float64)
+        yield ids, closeness, entries_alike.clip(1)

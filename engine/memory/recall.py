@@ -16,8 +16,7 @@ from engine.memory.dates import moments, period_in
 from engine.memory.index import Index, with_index
 from engine.memory.memories import Memory, credited, memory_of, tone_of
 from engine.memory.passages import Passage
-from engine.memory.pools import Probe
-from engine.memory.ranking import Hit, Ranking, merge, rank
+from engine.memory.ranking import Hit, Probe, Ranking, merge, rank
 from engine.memory.seen import VisitTeller, quoted
 from engine.memory.terms import terms_of
 from engine.memory.vectors import Encoder
@@ -112,7 +111,7 @@ class Recall:
             as_good = ranking.likeness >= _AS_GOOD * ranking.likeness[ranking.scores.argmax()]
             return [ranking.hit(place) for place in np.flatnonzero(ranking.found & as_good)[::step][:count]]
 
-        memories = self._search(topic[:LONGEST_QUERY], reach, choose, all_firm=True)
+        memories = self._search(topic[:LONGEST_QUERY], reach, choose)
         return Sightings(memories, firm)
 
     def _reach(
@@ -140,9 +139,7 @@ class Recall:
         found = (entry for number in numbers for entry in entries(self.story, "id = ?", number))
         return [memory_of(self.story, entry, self.diary.zone, views_in(self.diary)) for entry in found]
 
-    def _search(
-        self, topic: str, reach: dict[int, int], choose: Selector, *, all_firm: bool = False
-    ) -> list[Memory]:
+    def _search(self, topic: str, reach: dict[int, int], choose: Selector) -> list[Memory]:
         sentences = [sentence for sentence in split_sentences(topic) if terms_of(sentence)][:_MOST_SENTENCES]
         if not sentences or not reach:
             return []
@@ -152,7 +149,7 @@ class Recall:
             if probes and not index.unembedded(probes[0].space.key).isdisjoint(reach):
                 return None
             rankings = [
-                rank(index, terms_of(text, names), probe, list(reach), all_firm=all_firm)
+                rank(index, terms_of(text, names), probe, list(reach))
                 for text, probe in zip_longest(sentences, probes)
             ]
             return [(hit, index.passages(hit.revision)) for hit in choose(index, merge(rankings))]

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ from engine.models.errors import BadReply
 Codes = NDArray[np.int8]
 SCALE = 127
 _BATCH = 32  # entries embedded between two visits to the cache
+_ROWS_AT_ONCE = 512
 _CHOOSE_ANOTHER = "Name another `embedding` under [models]."
 _UNRELATED = [
     "A woman carries a ladder across the road.",
@@ -36,12 +38,16 @@ class Space:
     key: str
     dimensions: int
     unrelated: float  # the cosine of unrelated sentences: near 0 for some embedders, 0.7 for others
-    centre: NDArray[np.float32]  # the part that all its codes share, which makes that so
 
     def closeness(self, rows: Codes, others: Codes) -> NDArray[np.float32]:
         """1 for the same text and about 0 for unrelated ones, whatever the embedder."""
         cosines = rows.astype(np.float32) @ others.astype(np.float32).T / SCALE**2
         return np.asarray((cosines - self.unrelated) / (1 - self.unrelated), np.float32)
+
+    def closer_than(self, least: float, rows: Codes) -> NDArray[np.bool_]:
+        """For each pair of rows. One array times itself takes half the work of `closeness`."""
+        floats = rows.astype(np.float32)
+        return np.asarray(floats @ floats.T > (self.unrelated + least * (1 - self.unrelated)) * SCALE**2)
 
 
 class Encoder:
@@ -57,10 +63,7 @@ class Encoder:
         unrelated = round(float((probes @ probes.T)[np.triu_indices(len(probes), 1)].mean()), 2)
         if unrelated > 0.95:
             raise BadReply(f"{self._embedder.name} gives unrelated texts the same vector. {_CHOOSE_ANOTHER}")
-        shared = max(unrelated, 0)  # the rest of so few probes' mean is chance
-        centre = probes.mean(axis=0) * SCALE * shared / (shared + (1 - shared) / len(probes))
-        dimensions = probes.shape[1]
-        return Space(f"{self._embedder.name}/{dimensions}", dimensions, unrelated, centre.astype(np.float32))
+        return Space(f"{self._embedder.name}/{probes.shape[1]}", probes.shape[1], unrelated)
 
     def encode(self, texts: Sequence[str]) -> Codes:
         vectors = self._embedder.embed(texts)
@@ -94,25 +97,46 @@ class Encoder:
         return codes
 
 
-def stored_vectors(index: Index, space: Space, revisions: list[int]) -> tuple[NDArray[np.int64], Codes]:
-    """The ids of these revisions' passages, and their vectors."""
-    stored = list(index.vectors(space.key, revisions))
-    if any(len(codes) != count * space.dimensions for _, count, codes in stored):
-        raise StaleIndex
-    ids = [np.arange(revision * PER_ENTRY, revision * PER_ENTRY + count) for revision, count, _ in stored]
-    rows = np.frombuffer(b"".join(codes for *_, codes in stored), np.int8).reshape(-1, space.dimensions)
-    return np.concatenate([np.empty(0, np.int64), *ids]), rows
+class Page:
+    """The vectors of some entries at a time. Its memory is used again, as fresh memory costs more than the search."""
 
+    def __init__(self, space: Space) -> None:
+        self._space, self._bytes = space, bytearray()
+        self._faiss: Any = None
+        self.rows: Codes = np.empty((0, space.dimensions), np.int8)
+        if find_spec("faiss"):
+            import faiss
 
-def nearest(rows: Codes, query: Codes, count: int) -> NDArray[np.int64]:
-    """The places of the `count` rows that are closest to the query."""
-    if len(rows) <= count:
-        return np.arange(len(rows))
-    if not find_spec("faiss"):
-        return np.argpartition(rows.astype(np.float32) @ query.astype(np.float32), -count)[-count:]
-    import faiss
+            signed_bytes = faiss.ScalarQuantizer.QT_8bit_direct_signed
+            self._faiss = faiss.IndexScalarQuantizer(
+                space.dimensions, signed_bytes, faiss.METRIC_INNER_PRODUCT
+            )
 
-    signed_bytes = faiss.ScalarQuantizer.QT_8bit_direct_signed
-    index = faiss.IndexScalarQuantizer(rows.shape[1], signed_bytes, faiss.METRIC_INNER_PRODUCT)
-    index.add_sa_codes(rows.view(np.uint8) ^ 0x80)  # FAISS stores each as its value plus 128
-    return np.asarray(index.search(query[None].astype(np.float32), count)[1][0], np.int64)
+    def read(self, index: Index, revisions: list[int]) -> NDArray[np.int64]:
+        """Returns the id of each row's passage."""
+        sizes, end = [], 0
+        for revision, count, codes in index.vectors(self._space.key, revisions):
+            if len(codes) != count * self._space.dimensions:
+                raise StaleIndex
+            start, end = end, end + len(codes)
+            if end > len(self._bytes):
+                self._bytes = self._bytes + bytes(end)  # a new one, as `rows` still looks at the old
+            self._bytes[start:end] = codes
+            sizes.append((revision, count))
+        self.rows = np.frombuffer(self._bytes, np.int8)[:end].reshape(-1, self._space.dimensions)
+        found, counts = np.array(sizes, np.int64).reshape(-1, 2).T
+        ids = np.arange(counts.sum()) + np.repeat(found * PER_ENTRY + counts - counts.cumsum(), counts)
+        return np.asarray(ids, np.int64)
+
+    def nearest(self, query: Codes, count: int) -> NDArray[np.int64]:
+        """The places of the `count` rows that are closest to the query."""
+        if len(self.rows) <= count:
+            return np.arange(len(self.rows))
+        if self._faiss is None:
+            cosines = np.einsum("ij,j->i", self.rows, query.astype(np.float32), dtype=np.float32)
+            return np.argpartition(cosines, -count)[-count:]
+        self._faiss.reset()
+        for at in range(0, len(self.rows), _ROWS_AT_ONCE):
+            # FAISS stores each as its value plus 128.
+            self._faiss.add_sa_codes(self.rows[at : at + _ROWS_AT_ONCE].view(np.uint8) ^ 0x80)
+        return np.asarray(self._faiss.search(query[None].astype(np.float32), count)[1][0], np.int64)

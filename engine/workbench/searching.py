@@ -13,8 +13,7 @@ from engine.memory.dates import period_in
 from engine.memory.index import Index, with_index
 from engine.memory.memories import Memory
 from engine.memory.passages import Passage
-from engine.memory.pools import Probe
-from engine.memory.ranking import Hit, rank
+from engine.memory.ranking import Hit, Probe, rank
 from engine.memory.recall import LONGEST_QUERY, Recall, Selector
 from engine.memory.terms import terms_of
 from engine.models.settings import OFF
@@ -81,14 +80,9 @@ class _Watched(Recall):
         self._embeds = self._embeds and embeds
         self._hits: dict[int, tuple[Hit, list[Passage]]] = {}
 
-    def _search(
-        self, topic: str, reach: dict[int, int], choose: Selector, *, all_firm: bool = False
-    ) -> list[Memory]:
+    def _search(self, topic: str, reach: dict[int, int], choose: Selector) -> list[Memory]:
         return super()._search(
-            topic,
-            reach,
-            lambda index, hits: self._noted(index, choose(index, hits), reach),
-            all_firm=all_firm,
+            topic, reach, lambda index, hits: self._noted(index, choose(index, hits), reach)
         )
 
     def by_meaning(self, query: str) -> list[Memory]:
