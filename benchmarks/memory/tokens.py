@@ -3,6 +3,9 @@
     python benchmarks/memory/tokens.py [--embedder local:MODEL] [--part tuning] [--keep DIR]
 
 Each cycle runs the engine's own steps and prompts on a new branch. Only the model's replies are scripted.
+A cycle counts tool definitions, every tool round, reflection and the summary, and no redraft, by SmolLM2's
+tokenizer. Each round sends the whole prompt again. "Recalled" is how often the right entry reached the writer: the
+scripted call asks the question, and retrieval sees only a frame with the near miss in it.
 """
 
 import argparse

@@ -1,4 +1,9 @@
-"""A cycle's own time, `status` and a fork."""
+"""A cycle's own time, `status` and a fork. The aim is at most 1.2 times the CPU time on the large diary.
+
+A cycle is the engine's own, from a still picture to the site and alerts, with default settings. The writer
+searches its memory once; one with no tools searches for a whole description, every word of which is in most
+entries. Repeats move a ratio by up to 0.3. Deploying and the Hugo export, which list every file, are not counted.
+"""
 
 import statistics
 import subprocess

@@ -1,4 +1,11 @@
-"""Rebuilds, appends and bytes, each beside plain SQLite."""
+"""Rebuilds, appends and bytes, each beside plain SQLite.
+
+A rebuild aims at 25 times a plain read at most, and appends at a fifth of the rate of bare inserts. Both kinds of
+insert commit each row, with WAL and synchronous=FULL; an append also validates, locks, hashes and projects. So the
+slower the disk, the better the share, and the share by CPU time is that of a disk that syncs at once.
+
+A real diary takes more bytes: its prompts are longer, most events have keys, and each frame has a signature.
+"""
 
 import json
 import sqlite3
