@@ -14,7 +14,7 @@ The clips in docs/footage.md are one-by-one-person-detection.mp4, from Intel's s
     ffmpeg -i SOURCE -vf scale=1920:1080,fps=15,noise=alls=5:allf=t -c:v libx264 -preset superfast \\
         -bf 0 -sc_threshold 0 -g 60 -b:v 4M -maxrate 4M -bufsize 4M OUT.mp4
 
-- 1 s between I-frames, as a Raspberry Pi records: its first 46 s seven times over, at fps=30, -g 30 and 8M.
+- 1 s between I-frames, as a Raspberry Pi records: all 139 s, at fps=30, -g 30 and 8M.
 - 4 s, as IP cameras often ship: all 139 s, as above.
 - Mostly quiet: its empty first 3 s, looped to the same length around one visit of 13 s and three of 2 s.
 - H.265: its first 48 s, by libx265 -preset ultrafast at 2M, with no B-frames.

@@ -1,11 +1,11 @@
 """A video file, as a source of thumbnails and JPEGs."""
 
-from bisect import bisect_right
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 import av
@@ -21,15 +21,12 @@ from engine.keyframes.shape import AUTO, pixel_of_video, true_size
 # These two bound a worker's memory.
 _PIXELS_AT_ONCE = 9_000_000  # Four 1080p decoders, or one 4K.
 _KEPT_BYTES = 60 << 20
-# Without deblocking, errors build up after an I-frame: to 40 dB after 2 s, and 35 dB, just visible, after 8.
-_ROUGH_FOR = 8.0
-_UNSTATED = 0, 2  # FFmpeg's numbers for a range and a colour space.
 
 
 class Clip:
     """`duration`, `key_times` and `cut_short` are known once `samples()` has been read to its end.
 
-    Decoding is most of the cost of a scan, so large samples are kept, reduced, in case they are wanted as photos.
+    A large I-frame is most of the cost of a scan, so each is kept, reduced, in case it is wanted as a photo.
     """
 
     def __init__(self, path: Path, *, fps: float | None = None, threads: int = 1, aspect: str = AUTO) -> None:
@@ -38,7 +35,6 @@ class Clip:
             frame = _first_frame(demuxer)
             pixel = pixel_of_video(demuxer.stream)
             self.assumed_fps = demuxer.fps if demuxer.is_raw and fps is None else None
-            is_sample = demuxer.stream.codec_context.name in ("h264", "hevc") and not frame.is_corrupt
             demuxer.refuse_if_too_long()
         check_size(frame.width, frame.height, MAX_VIDEO_PIXELS)
         self._turns = round(frame.rotation / 90) % 4
@@ -46,7 +42,6 @@ class Clip:
         self._shown, self._photo_size = shown, jpeg_size(*shown)
         self._reduction = max(1, (frame.width if self._turns % 2 else frame.height) // JPEG_HEIGHT)
         self._threads = max(1, min(threads, _PIXELS_AT_ONCE // (frame.width * frame.height)))
-        self._first = (frame.pts, Planes.of(frame).reduced(self._reduction)) if is_sample else None
         self._kept: dict[float, Planes] = {}
         self._most_kept = _KEPT_BYTES * self._reduction**2 // sum(plane.buffer_size for plane in frame.planes)
         self.duration = 0.0
@@ -57,17 +52,7 @@ class Clip:
         """Thumbnails at most two seconds apart, decoding as little as that allows."""
         self.key_times = []
         with self._open() as demuxer:
-            batches = coarse_batches(demuxer, self.key_times)
-            for batch in islice(batches, 1):
-                is_alone = len(batch.packets) == len(batch.wanted) == 1 and not batch.goes_on
-                if is_alone and self._first and self._first[0] == batch.packets[0].packet.pts:
-                    # Opening the clip decoded it, which is a sixth of the work in a ten-second file.
-                    time, planes = batch.wanted[0], self._first[1]
-                    self._keep(time, planes)
-                    yield Sample(time, planes.thumbnail(self._turns))
-                else:
-                    batches = chain([batch], batches)
-            yield from self._sample(demuxer, batches)
+            yield from self._sample(demuxer, coarse_batches(demuxer, self.key_times))
             self.duration, self.cut_short = demuxer.duration, demuxer.cut_short
 
     def photographed(self) -> Iterator[tuple[Sample, Photo]]:
@@ -86,22 +71,14 @@ class Clip:
         """Says that a sample is unlikely to be wanted as a photo. If it is, it is decoded again."""
         self._kept.pop(time, None)
 
-    def is_key(self, time: float) -> bool:
-        return self._since_key(time) == 0
-
-    def photos_at(self, times: Set[float], minor: Set[float] = frozenset()) -> Iterator[tuple[Sample, Photo]]:
-        """In no particular order. A photo is the same whether or not its frame was kept.
-
-        Deblocking an I-frame is lost in the reduction. Any other frame is decoded again with it, from the
-        I-frame on, unless it is one of the `minor` photos, which are not worth that.
-        """
-        fine = {
-            t for t in times if self._reduction == 1 or self._since_key(t) > (_ROUGH_FOR if t in minor else 0)
-        }
-        kept = list((times - fine) & self._kept.keys())
+    def photos_at(self, times: Set[float]) -> Iterator[tuple[Sample, Photo]]:
+        """In no particular order. A photo is the same whether or not its frame was kept."""
         with ThreadPoolExecutor(self._threads) as pool:
+            kept = list(times & self._kept.keys())
             yield from pool.map(self._photo, kept, [self._kept[time] for time in kept])
-        for wanted, rough in ((times - fine - self._kept.keys(), True), (fine, False)):
+        # Deblocking is lost in the reduction, unless errors have built up since the I-frame.
+        keys = times & set(self.key_times) if self._reduction > 1 else set()
+        for wanted, rough in ((keys - self._kept.keys(), True), (times - keys - self._kept.keys(), False)):
             if wanted:
                 with self._open() as demuxer:
                     yield from self._photograph(demuxer, batches_at(demuxer, wanted), rough=rough)
@@ -131,19 +108,11 @@ class Clip:
             return Sample(time, planes.thumbnail(self._turns)), planes
 
         for sample, planes in decode(demuxer.stream, batches, convert, threads=self._threads, rough=True):
-            self._keep(sample.time, planes)
+            index = bisect_left(self.key_times, sample.time)
+            is_key = self.key_times[index : index + 1] == [sample.time]
+            if is_key and self._reduction > 1 and len(self._kept) < self._most_kept:
+                self._kept[sample.time] = planes
             yield sample
-
-    def _keep(self, time: float, planes: Planes) -> None:
-        if len(self._kept) >= self._most_kept and not self.is_key(time):
-            for key in list(islice(filter(self.is_key, self._kept), 1)):  # The cheapest to decode again.
-                self.forget(key)
-        if self._reduction > 1 and len(self._kept) < self._most_kept:
-            self._kept[time] = planes
-
-    def _since_key(self, time: float) -> float:
-        index = bisect_right(self.key_times, time)
-        return time - self.key_times[index - 1] if index else float("inf")
 
     def _photo(self, time: float, planes: Planes) -> tuple[Sample, Photo]:
         return Sample(time, planes.thumbnail(self._turns)), planes.photo(self._photo_size, self._turns)
@@ -153,9 +122,6 @@ def _first_frame(demuxer: Demuxer) -> av.VideoFrame:
     """Only the stream's own decoder knows the container's rotation."""
     codec = demuxer.stream.codec_context
     codec.thread_count = 1
-    codec.color_range, codec.colorspace = (
-        _UNSTATED  # As in the other decoders, which never see the container.
-    )
     codec.options = {"max_pixels": str(MAX_VIDEO_PIXELS), "skip_loop_filter": "all"}
     for timed in islice((t for t in demuxer.packets(lambda a, b: b < 60) if t.is_key), 50):
         with suppress(av.FFmpegError):

@@ -18,10 +18,6 @@ from engine.keyframes.settings import KeyframeSettings
 from engine.keyframes.trails import Trail, trail_of
 from events.masks import Box
 
-_MINOR = ("before", "end")
-_SIFTED = 16  # Samples between two looks at which are worth keeping.
-_BESIDE = 4  # A region's before and end frames are within this many samples of it.
-
 
 @dataclass(frozen=True)
 class Keyframe:
@@ -56,18 +52,16 @@ def scan_clip(path: Path, settings: KeyframeSettings, *, fps: float | None = Non
     scores = []
     for score in scorer.score(clip.samples()):
         scores.append(score)
-        if len(scores) % _SIFTED == 0:
-            _forget_unlikely(clip, scores[-_SIFTED - 2 * _BESIDE :])
+        if len(scores) > 3 and not any(recent.patches for recent in scores[-3:]):
+            clip.forget(scores[-2].time)
     scores.sort(key=lambda score: score.time)
     scores = _looked_closer(clip, scores, settings)
     regions = find_regions(scores, clip.duration)
     wanted = pick(scores, regions)
     picks = at_most(wanted, MAX_KEYFRAMES)
-    times = {picked.time for picked in picks}
-    minor = times - {picked.time for picked in picks if picked.role not in _MINOR}
     photos = {
         sample.time: (photo, signature_of(sample.thumbnail, settings))
-        for sample, photo in clip.photos_at(times, minor)
+        for sample, photo in clip.photos_at({picked.time for picked in picks})
     }
     if not photos:
         raise BadFootage("none of its frames can be decoded; see if it plays, and copy it again")
@@ -97,15 +91,6 @@ def scan_still(path: Path | BinaryIO, settings: KeyframeSettings) -> Scan:
     sample, photo = read_still(path, settings.aspect)
     signature = signature_of(sample.thumbnail, settings)
     return Scan(0.0, [], [Keyframe(0.0, "establishing", photo, signature)], signature, signature, 1)
-
-
-def _forget_unlikely(clip: Clip, recent: Sequence[Score]) -> None:
-    """What would not be picked from among its neighbours will hardly be from the whole clip."""
-    picks = pick(recent, find_regions(recent, recent[-1].time))
-    likely = {p.time for p in picks if p.role in _MINOR or clip.is_key(p.time)}
-    for score in recent[_BESIDE:-_BESIDE]:
-        if score.time not in likely:
-            clip.forget(score.time)
 
 
 def _looked_closer(clip: Clip, scores: Sequence[Score], settings: KeyframeSettings) -> list[Score]:

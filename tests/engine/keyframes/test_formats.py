@@ -9,12 +9,10 @@ import pytest
 from PIL import Image
 
 from engine.footage.timing import time_of
-from engine.keyframes.clip import Clip
-from engine.keyframes.decoding import decode
 from engine.keyframes.errors import BadFootage
 from engine.keyframes.scanning import scan_clip, scan_still
 from engine.keyframes.settings import KeyframeSettings
-from tests.support.clips import BLUE, RED, Visit, share_of, write_clip, write_still, yard
+from tests.support.clips import RED, Visit, share_of, write_clip, write_still, yard
 
 DEFAULTS = KeyframeSettings()
 B_FRAMES = {"preset": "veryfast", "bf": "3"}
@@ -85,50 +83,11 @@ def test_dahua_dav(tmp_path):
     assert (found.moment, found.source) == (datetime(2025, 6, 14, 13, 30, 5, tzinfo=UTC), "container")
 
 
-@pytest.mark.parametrize("gop", [1, 7])
-def test_a_large_photo_is_the_same_kept_or_decoded_again(tmp_path, monkeypatch, gop):
-    options = {"deblock": "1:1", "x264-params": "no-deblock=0", "crf": "30"}
-    path = write_clip(
-        tmp_path / "a.mp4", 12, [Visit(4, 8)], size=(1820, 1024), fps=1, gop=gop, options=options
-    )
+def test_a_large_photo_is_the_same_kept_or_decoded_again(tmp_path, monkeypatch):
+    path = write_clip(tmp_path / "a.mp4", 12, [Visit(4, 8)], size=(1820, 1024), fps=1, gop=1)
     assert_one_visit(kept := scan_clip(path, DEFAULTS, threads=2))
-    for room in (0, 2 << 20):
-        monkeypatch.setattr("engine.keyframes.clip._KEPT_BYTES", room)
-        assert scan_clip(path, DEFAULTS) == kept
-
-
-@pytest.mark.parametrize(("gop", "again"), [(1, set()), (20, {"peak", "end"})])
-def test_only_a_peak_or_a_frame_long_after_its_i_frame_is_decoded_twice(tmp_path, monkeypatch, gop, again):
-    visits = [Visit(4, 161), Visit(161, 171, BLUE, 0.1)]
-    path = write_clip(tmp_path / "a.mp4", 200, visits, fps=1, gop=gop)
-    decoded = []
-
-    def noting(stream, batches, convert, **how):
-        return decode(
-            stream, batches, lambda time, frame: decoded.append(time) or convert(time, frame), **how
-        )
-
-    monkeypatch.setattr("engine.keyframes.clip.decode", noting)
-    monkeypatch.setattr("engine.keyframes.clip.JPEG_HEIGHT", 90)  # So that the clip counts as large,
-    monkeypatch.setattr("engine.keyframes.clip._KEPT_BYTES", 1_600_000)  # with room for about 70 samples.
-    frames = scan_clip(path, DEFAULTS).keyframes
-    assert {frame.role for frame in frames if decoded.count(frame.time) > 1} == again
-    assert (0 in decoded) == (gop > 1)  # Opening the clip decodes the first frame.
-
-
-@pytest.mark.parametrize("suffix", ["mp4", "mkv"])
-def test_colours_that_only_the_container_states_do_not_set_the_first_frame_apart(tmp_path, suffix):
-    path = tmp_path / f"b.{suffix}"
-    with av.open(str(write_clip(tmp_path / "a.mp4", 6))) as source, av.open(str(path), "w") as file:
-        copy = file.add_stream_from_template(source.streams.video[0])
-        stated = copy.codec_context
-        stated.color_range, stated.colorspace, stated.color_primaries, stated.color_trc = 2, 1, 1, 1
-        for packet in source.demux():
-            if packet.size:
-                packet.stream = copy
-                file.mux(packet)
-    first, second, *_ = Clip(path).samples()
-    assert np.abs(first.thumbnail.astype(int) - second.thumbnail).mean() < 0.5
+    monkeypatch.setattr("engine.keyframes.clip._KEPT_BYTES", 0)
+    assert scan_clip(path, DEFAULTS) == kept
 
 
 def test_past_the_limit_of_keyframes_the_peaks_stay(tmp_path, monkeypatch):
