@@ -101,7 +101,7 @@ def judge(
     folder: Path,
     as_json: bool,
 ) -> None:
-    """Have a model rank two branches (or the live one and another) by the rubric in prompts/judge.j2.
+    """Have a model rank two branches (or the live one and another) by the rubric in judge.j2.
 
     Each pair is judged in both orders. As a control, the first branch's prompts are run again, and judged
     against themselves.

@@ -1,13 +1,13 @@
 """Robot Diary's .env, read as settings. They lie over the preset and under diary.toml."""
 
 from collections.abc import Callable, Mapping
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Annotated, Any
 
 from pydantic import Field, NonNegativeInt, TypeAdapter, ValidationError
 
 from engine.config.tables.publishing import DeploySettings
-from engine.config.tables.schedule import ScheduleSettings
+from engine.config.tables.schedule import ScheduleSettings, SunTime
 from events.errors import WatchbookError
 
 _USUAL_TIMES = "9:00,16:20"
@@ -17,7 +17,7 @@ _count = TypeAdapter(NonNegativeInt).validate_python
 _hours: Callable[[str], float] = TypeAdapter(Annotated[float, Field(ge=0.01, le=24)]).validate_python
 
 
-def _times(typed: str) -> tuple[object, ...]:
+def _times(typed: str) -> tuple[time | SunTime, ...]:
     return ScheduleSettings.model_validate({"times": typed}).times
 
 
@@ -64,7 +64,11 @@ def legacy_settings(env: Mapping[str, str]) -> dict[str, Any]:
         settings.setdefault(table, {})[key] = _read(variable, text)
     if is_scattered:
         times = settings.pop("schedule", {}).get("times") or _times(_USUAL_TIMES)
-        middles = [datetime.combine(date(2000, 1, 2), at) for at in times]
+        if any(isinstance(at, SunTime) for at in times):
+            raise WatchbookError(
+                f"OBSERVATION_TIMES cannot follow the sun while {switch} is on. Set `windows` under [schedule] instead."
+            )
+        middles = [datetime.combine(date(2000, 1, 2), at) for at in times if isinstance(at, time)]
         settings["schedule"] = {
             "windows": [((at - _SCATTER).time(), (at + _SCATTER).time()) for at in middles]
         }

@@ -119,5 +119,7 @@ def test_a_robot_diary_env_carries_over_under_the_settings_file():
     assert clocks("2025-06-02", settings(**env)) == ["08:00", "17:45"]
     hourly = settings(USE_SCHEDULED_OBSERVATIONS="false", **env)
     assert clocks("2025-06-02", hourly) == ["00:00", "08:00", "16:00"]
+    with pytest.raises(WatchbookError, match="cannot follow the sun"):
+        settings(USE_SCHEDULED_OBSERVATIONS="true", OBSERVATION_TIMES="dawn")
     with pytest.raises(WatchbookError, match=r"MAX_MEMORY_ENTRIES, in \.env"):
         settings(MAX_MEMORY_ENTRIES="lots")
