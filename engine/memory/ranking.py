@@ -26,7 +26,7 @@ from engine.memory.keywords import (
 )
 from engine.memory.passages import PER_ENTRY
 from engine.memory.terms import Term
-from engine.memory.vectors import Codes, Page, Space
+from engine.memory.vectors import Codes, Space, VectorPage
 
 _PAGE = 256  # entries compared at once
 _NEAREST, _BEST_WORDED = 400, 100  # passages taken from each page
@@ -176,7 +176,7 @@ def _pools(
     index: Index, keywords: KeywordScores, probe: Probe, reach: Reach
 ) -> Iterator[tuple[Ids, Scores, Ids]]:
     """Each page's best passages, their closeness to the query, and how many of its entries say the same."""
-    page = Page(probe.space)
+    page = VectorPage(probe.space)
     for revisions in np.array_split(reach.revisions, math.ceil(len(reach) / _PAGE)):
         ids = page.read(index, revisions.tolist())
         if not len(ids):

@@ -97,7 +97,7 @@ class Encoder:
         return codes
 
 
-class Page:
+class VectorPage:
     """The vectors of some entries at a time. Its memory is used again, as fresh memory costs more than the search."""
 
     def __init__(self, space: Space) -> None:

@@ -35,7 +35,7 @@ MOST_SHOWN = 36
 _RECENT_FILES = 50
 _DRAWING_WIDTH = 1000
 
-Areas = dict[str, list[list[float]]]  # by kind
+DrawnAreas = dict[str, list[list[float]]]  # by kind
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ def saved_settings(folder: Path) -> Settings:
         return diary.settings
 
 
-def areas_of(settings: Settings, camera: str | None = None) -> Areas:
+def areas_of(settings: Settings, camera: str | None = None) -> DrawnAreas:
     ignore, masks = settings.keyframes.ignore, settings.privacy.masks
     if camera:
         tables = settings.all_cameras
@@ -192,7 +192,7 @@ def _distinct(picks: Sequence[Pick]) -> list[Pick]:
     return list({each.time: each for each in picks}.values())
 
 
-def redrawn(today: Areas, opened: Areas, drawn: Areas) -> Areas:
+def redrawn(today: DrawnAreas, opened: DrawnAreas, drawn: DrawnAreas) -> DrawnAreas:
     """Today's areas, with those that were drawn since `opened`, and without those that were removed."""
     return {
         kind: [box for box in boxes if box in drawn[kind] or box not in opened[kind]]
