@@ -17,7 +17,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import baselines
-from corpus import Question, VectorPage, pages, questions
+from corpus import Page, Question, pages, questions
 from diaries import open_diary
 from embedders import DEFAULT, remembering, with_embedding
 
@@ -65,7 +65,7 @@ def report_finding(
         print(f"| {name} | {' | '.join(cells)} |")
 
 
-def report_refusing(recalls: dict[str, Recall], asked: list[Question], corpus: list[VectorPage]) -> None:
+def report_refusing(recalls: dict[str, Recall], asked: list[Question], corpus: list[Page]) -> None:
     never = [question.text for question in asked if not question.answers]
     happened = {
         "a topic in the diary's words": list(questions("own_words", corpus)),

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 import numpy as np
-from corpus import VectorPage
+from corpus import Page
 
 from engine.base.sentences import split_sentences, words
 from engine.memory.terms import terms_of
@@ -14,7 +14,7 @@ from engine.models.embedding import Embedder
 Search = Callable[[str], list[int]]
 
 
-def bm25(pages: list[VectorPage]) -> Search:
+def bm25(pages: list[Page]) -> Search:
     """FTS5's own ranking of whole entries, with stemming, and with recall's stop words."""
     db = sqlite3.connect(":memory:")
     db.execute("CREATE VIRTUAL TABLE pages USING fts5(text, tokenize=porter)")
@@ -27,11 +27,11 @@ def bm25(pages: list[VectorPage]) -> Search:
     return search
 
 
-def summary_vectors(pages: list[VectorPage], embedder: Embedder[str]) -> Search:
+def summary_vectors(pages: list[Page], embedder: Embedder[str]) -> Search:
     return _nearest([(page.number, page.summary) for page in pages], embedder)
 
 
-def sentence_vectors(pages: list[VectorPage], embedder: Embedder[str]) -> Search:
+def sentence_vectors(pages: list[Page], embedder: Embedder[str]) -> Search:
     texts = [(page.number, text) for page in pages for text in (*page.descriptions, page.title, page.text)]
     return _nearest([(number, s) for number, text in texts for s in split_sentences(text)], embedder)
 

@@ -23,7 +23,7 @@ ORDINARY, HAPPENINGS = _load("ordinary"), _load("happenings")
 
 
 @dataclass
-class VectorPage:
+class Page:
     number: int
     time: datetime
     title: str
@@ -55,7 +55,7 @@ class Question:
     happening: str | None = None
 
 
-def pages(count: int = ENTRIES, seed: int = 1) -> list[VectorPage]:
+def pages(count: int = ENTRIES, seed: int = 1) -> list[Page]:
     """Two a day, ending at NOW. Happenings are planted in the last 240."""
     rng = random.Random(seed)
     last = NOW.replace(hour=20)
@@ -77,7 +77,7 @@ def pages(count: int = ENTRIES, seed: int = 1) -> list[VectorPage]:
     return diary
 
 
-def questions(part: str, diary: list[VectorPage]) -> Iterator[Question]:
+def questions(part: str, diary: list[Page]) -> Iterator[Question]:
     for question in _load("questions")[part]:
         if pattern := question.get("pattern"):
             answers = frozenset(page.number for page in diary if re.search(pattern, page.whole))
@@ -95,7 +95,7 @@ def questions(part: str, diary: list[VectorPage]) -> Iterator[Question]:
         yield Question(question["text"], answers, day is not None, happening)
 
 
-def ordinary_page(rng: random.Random, number: int, time: datetime) -> VectorPage:
+def ordinary_page(rng: random.Random, number: int, time: datetime) -> Page:
     slots = ORDINARY["slots"] | {"part": ["morning" if time.hour < 12 else "evening"]}
 
     def draw(kind: str, count: int = 1) -> list[str]:
@@ -106,10 +106,10 @@ def ordinary_page(rng: random.Random, number: int, time: datetime) -> VectorPage
         " ".join(draw("opening_views") + draw("views", rng.randint(2, 4))) for _ in range(rng.randint(3, 5))
     ]
     prose = draw("openings") + draw("prose", rng.randint(7, 11)) + draw("endings")
-    return VectorPage(number, time, draw("titles")[0], descriptions, prose)
+    return Page(number, time, draw("titles")[0], descriptions, prose)
 
 
-def _plant(rng: random.Random, page: VectorPage, seen: str | None, said: str | None) -> None:
+def _plant(rng: random.Random, page: Page, seen: str | None, said: str | None) -> None:
     if seen:
         page.descriptions[rng.randrange(len(page.descriptions))] += f" {seen}"
     if said:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
 
-from corpus import NOW, VectorPage
+from corpus import NOW, Page
 from PIL import Image
 
 from engine.diary import Diary
@@ -19,7 +19,7 @@ _BATCH = 10  # appends slow down as one transaction grows
 SETTINGS = '[place]\ntimezone = "UTC"\n[context]\nweather = "off"\nnews = "off"\n'
 
 
-def open_diary(folder: Path, pages: Sequence[VectorPage] = ()) -> Diary:
+def open_diary(folder: Path, pages: Sequence[Page] = ()) -> Diary:
     """Adds those of the pages that it does not have yet."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "diary.toml").write_text(SETTINGS)
@@ -31,7 +31,7 @@ def open_diary(folder: Path, pages: Sequence[VectorPage] = ()) -> Diary:
     return diary
 
 
-def describe_page(diary: Diary, page: VectorPage) -> list[ToldFrame]:
+def describe_page(diary: Diary, page: Page) -> list[ToldFrame]:
     log, jpeg, told = diary.log, io.BytesIO(), []
     Image.new("RGB", (8, 8)).save(jpeg, "JPEG")
     image = log.media.put(jpeg.getvalue())
@@ -45,7 +45,7 @@ def describe_page(diary: Diary, page: VectorPage) -> list[ToldFrame]:
     return told
 
 
-def write_page(diary: Diary, page: VectorPage) -> None:
+def write_page(diary: Diary, page: Page) -> None:
     log, frames = diary.log, describe_page(diary, page)
     context = log.append(NewEvent(ContextRecorded(text="", facts="{}", seed=0), page.time))
     entry = EntryWritten(

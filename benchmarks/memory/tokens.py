@@ -20,7 +20,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from accuracy import share
-from corpus import ENTRIES, HAPPENINGS, NOW, Question, VectorPage, ordinary_page, pages, questions
+from corpus import ENTRIES, HAPPENINGS, NOW, Page, Question, ordinary_page, pages, questions
 from diaries import describe_page, open_diary
 from embedders import DEFAULT, remembering, with_embedding
 from transformers import AutoTokenizer
@@ -63,7 +63,7 @@ MODES = [
 @dataclass
 class ScriptedWriter:
     name: str
-    page: VectorPage
+    page: Page
     calls: list[ToolCall]
     requests: list[Request] = field(default_factory=list)
     abilities = Abilities(context_tokens=128_000, tools=True)
@@ -86,7 +86,7 @@ def prompt_tokens(request: Request, count: Callable[[str], int]) -> int:
     return sum(map(count, parts)) + _TOKENS_A_MESSAGE * len(request.messages)
 
 
-def today(question: Question, place: int) -> VectorPage:
+def today(question: Question, place: int) -> Page:
     """An ordinary spell, but for a frame with something like the happening in it: its near miss."""
     page = ordinary_page(random.Random(place), ENTRIES + place, NOW + timedelta(hours=2 * place))
     page.descriptions[1] = f"{HAPPENINGS[question.happening]['near']} {page.descriptions[1]}"
@@ -99,7 +99,7 @@ def summaries_alone() -> object:
     return patch.object(Recall, "recent", lambda *given: [replace(each, seen="") for each in recent(*given)])
 
 
-def cycle(diary: Diary, mode: Mode, question: Question, page: VectorPage) -> tuple[list[Request], list[int]]:
+def cycle(diary: Diary, mode: Mode, question: Question, page: Page) -> tuple[list[Request], list[int]]:
     name = f"lab:{MODES.index(mode)}-{page.number}"
     calls = [ToolCall("call_1", tool, json.dumps({key: question.text})) for tool, key in mode.calls]
     writer = diary.models[name] = ScriptedWriter(name, page, calls)
