@@ -1,6 +1,7 @@
 """A wrong clock does no lasting harm, under `run` or under cron."""
 
 import re
+import re
 import shlex
 import shutil
 from datetime import UTC, datetime, timedelta
@@ -50,7 +51,8 @@ def assert_sound(lab):
 
 
 def published(lab):
-    return "".join(page.decode() for path, page in site(lab).items() if path.suffix in (".html", ".xml"))
+    pages = "".join(page.decode() for path, page in site(lab).items() if path.suffix in (".html", ".xml"))
+    return re.sub("<updated>(?!2026-06)[^<]*", "", pages)  # commands run, and revise, by the real clock
 
 
 def there_and_back(yard):
