@@ -1,7 +1,6 @@
 """A wrong clock does no lasting harm, under `run` or under cron."""
 
 import re
-import re
 import shlex
 import shutil
 from datetime import UTC, datetime, timedelta
