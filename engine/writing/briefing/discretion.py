@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from engine.diary.recipe import Recipe
 from engine.writing.briefing.account import Account
-from engine.writing.briefing.plain import ABOUT, TimeWording
+from engine.writing.briefing.plain import SOME_TIME_AFTER, TimeWording
 from events.beings import beings_in
 from events.journal import Frame
 from events.kinds import PERSON, lineage
@@ -27,13 +27,15 @@ def private_moments(
 
 
 def discreet_clock(recipe: Recipe, private: Sequence[tuple[datetime, datetime]]) -> TimeWording:
-    """Gives the nearest hour while somebody is about, and otherwise the minute."""
+    """Gives only the hour while somebody is about. The nearest one could be later than the entry itself."""
 
     def clock(moment: datetime) -> str:
         if not any(start - _NEAR <= moment <= end + _NEAR for start, end in private):
             return recipe.clock(moment)
-        hour = (moment + timedelta(minutes=30)).astimezone(recipe.settings.place.zone).hour
-        return ABOUT + {0: "midnight", 12: "noon"}.get(hour, f"{hour % 12} {'am' if hour < 12 else 'pm'}")
+        hour = moment.astimezone(recipe.settings.place.zone).hour
+        return SOME_TIME_AFTER + {0: "midnight", 12: "noon"}.get(
+            hour, f"{hour % 12} {'am' if hour < 12 else 'pm'}"
+        )
 
     return clock
 

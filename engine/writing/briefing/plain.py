@@ -11,7 +11,7 @@ from events.visits_words import counted, listed, number, plural, roughly
 TimeWording = Callable[[datetime], str]
 
 NOBODY = "I saw nobody this time."  # which holds even if the detector missed somebody
-ABOUT = "about "  # leads a time that is given only to the hour
+SOME_TIME_AFTER = "some time after "  # leads a time that is given only to the hour
 
 _PASSING, A_GATHERING = 8, 120  # seconds
 AN_INSTANT = 2  # one still does not say how long anybody stayed
@@ -36,7 +36,7 @@ def _sentence_of(happening: Happening, clock: TimeWording, previous: Happening |
         hours = _hours(clock(visit.start), clock(visit.end)).capitalize()
         return f"{hours} {plural(visit.kind)} were in view, {busiest(visit.count)} at the busiest{among}."
     if happening.was_there:
-        is_vague = clock(visit.end).startswith(ABOUT) and clock(visit.end) == clock(visit.start)
+        is_vague = clock(visit.end).startswith(SOME_TIME_AFTER) and clock(visit.end) == clock(visit.start)
         until = "" if happening.is_still_there or is_vague else f", until {clock(visit.end)}"
         return f"At {clock(visit.start)} {who} {was} already in view{until}.{where}"
     if happening.came_unseen and happening.is_still_there and visit.seconds < A_GATHERING:
@@ -105,8 +105,6 @@ def how_often(company: Company) -> str:
 
 
 def _hours(start: str, end: str) -> str:
-    if start.startswith(ABOUT) and start != end:
-        end = end.removeprefix(ABOUT)
     return f"at {start}" if start == end else f"between {start} and {end}"
 
 

@@ -7,8 +7,8 @@ from engine.memory.views import located
 from engine.writing.briefing.happenings import Company, Happening
 from engine.writing.briefing.plain import (
     A_GATHERING,
-    ABOUT,
     AN_INSTANT,
+    SOME_TIME_AFTER,
     TimeWording,
     busiest,
     how_often,
@@ -75,7 +75,7 @@ def _retold(company: Company, clock: TimeWording) -> str:
         return _once(first, clock)
     start, end = clock(first.visit.start), clock(max(each.visit.end for each in company.happenings))
     longest, most = max(each.visit.seconds for each in company.happenings), company.most_at_once
-    near = "at" if start.startswith(ABOUT) else "within a minute of"
+    near = "at" if start.startswith(SOME_TIME_AFTER) else "within a minute of"
     visits = _worded(
         _RETURNS if company.name or most > 1 else _ARRIVALS,
         first,
@@ -146,7 +146,7 @@ def in_the_past(text: str) -> str:
 
 def _once(happening: Happening, clock: TimeWording) -> str:
     visit = happening.visit
-    is_vague = clock(visit.start).startswith(ABOUT) and clock(visit.start) == clock(visit.end)
+    is_vague = clock(visit.start).startswith(SOME_TIME_AFTER) and clock(visit.start) == clock(visit.end)
     if is_vague and (visit.count > 1 or happening.was_there):  # these forms give a start and an end
         return sentence_of(happening, clock)
     is_a_crossing = visit.came_from and visit.went_to and visit.seconds < A_GATHERING

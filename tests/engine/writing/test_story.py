@@ -60,7 +60,7 @@ def test_the_writer_is_not_told_to_the_minute_when_a_private_person_came(lab, wa
     lab.configure(privacy={"people": "private"})
     assert "are private" not in watch(stay("cat", 1, 13), "2025-06-04")
     asked = watch(stay("cat", 1, 13) | stay("person", 40, 44) | {"09:50": []})
-    assert "At 08:01 a cat came" in asked and "At about 9 am a person came into view" in asked
+    assert "At 08:01 a cat came" in asked and "At some time after 8 am a person came into view" in asked
     assert "08:4" not in asked and "The people are private" in asked
 
 
@@ -69,7 +69,7 @@ def test_a_small_writer_is_not_told_what_a_private_person_wears(lab, watch, serv
     with_a_small_writer(lab)
     server.answers["describe"] = lambda call: "A person is wearing a grey cardigan."
     asked = watch(stay("person", 40, 44) | {"09:50": []}).rpartition("2025")[2]
-    assert "about 9 am" in asked and "cardigan" not in asked and "clothes" not in asked
+    assert "some time after 8 am" in asked and "cardigan" not in asked and "clothes" not in asked
 
 
 def test_visits_in_one_minute_are_told_by_the_time_between_them(watch):
