@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
-from functools import lru_cache
 from zoneinfo import ZoneInfo
 
-from events.beings import beings_in
 from events.detections import detections_in
 from events.journal import Entry, Frame
-from events.kinds import PERSON, lineage
+from events.kinds import lineage
 from events.log import Log
+from events.people import is_a_person, people_told_of, tells_of_people
 from events.threads_words import hints_at_people, impersonal_things_in
 from events.times import Interval
 from events.visits import Visit
@@ -60,16 +59,6 @@ def start_of_part(time: datetime, zone: ZoneInfo) -> Coarse:
     return Coarse.of(local.replace(hour=first, fold=0).astimezone(UTC))
 
 
-@lru_cache(maxsize=256)
-def is_a_person(kind: str) -> bool:
-    """A kind that the owner has taught, such as "postman", may be one."""
-    return lineage(kind)[-1] == PERSON or tells_of_people(f"a {kind}")
-
-
-def tells_of_people(text: str) -> bool:
-    return _names_somebody(text) or hints_at_people(text)
-
-
 def passers_among(visits: Sequence[Visit]) -> list[Visit]:
     """People's visits, and those of whatever they led or rode, which would time them as well."""
     kinds = set(filter(is_a_person, {visit.kind for visit in visits}))
@@ -87,13 +76,9 @@ def _spared(log: Log, frames: Sequence[Frame]) -> Iterator[Frame]:
     found = detections_in(log, [frame.id for frame in frames])
     for frame in frames:
         said = frame.description
-        is_sure = _names_somebody(said) or any(is_a_person(each.kind) for each in found.get(frame.id, ()))
+        is_sure = people_told_of(said) or any(is_a_person(each.kind) for each in found.get(frame.id, ()))
         if is_sure or hints_at_people(said):
             words = "Somebody was seen." if is_sure else "Somebody may have been seen."
             if others := impersonal_things_in(said):
                 words += f" There was also {listed(others)}."
             yield replace(frame, description=words, corrected=False)
-
-
-def _names_somebody(text: str) -> bool:
-    return any(being.kind == PERSON and not being.is_denied for being in beings_in(text))

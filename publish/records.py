@@ -17,6 +17,7 @@ from events.journal import Entry, Frame, frames_described_by
 from events.log import Log, Row
 from events.payloads.checking import Claim
 from events.payloads.footage import SPARE
+from events.people import is_a_person
 from events.references import find_references
 from events.roster import names_of
 from events.sightings import sightings_between, sightings_in
@@ -26,7 +27,7 @@ from events.times import Interval
 from events.visits_within import visits_within
 from publish.masthead import Masthead
 from publish.output import key_of
-from publish.passers import Coarse, People, is_a_person, people_in
+from publish.passers import Coarse, People, people_in
 from publish.repeats import repeats_among
 from publish.sparing import blurs_for
 from publish.visits.days import VisitedDay

@@ -3,13 +3,13 @@
 import io
 import json
 
-from events.beings import beings_in
 from events.detections import detections_in
 from events.frames import DESCRIPTION, Frames
 from events.kinds import PERSON, VEHICLE, lineage
 from events.log import Log, Row
 from events.masks import Box
 from events.payloads.detections import Detection
+from events.people import people_told_of
 from events.visits_vote import area, shared_area
 from publish.masthead import Masthead
 
@@ -72,11 +72,10 @@ def _has_traffic(found: list[Detection]) -> bool:
 
 def _fewest_people(description: str) -> int:
     """ "A man and a woman" are two. "A man. The man waves" is one."""
-    people = [each for each in beings_in(description) if each.kind == PERSON and not each.is_denied]
+    people = people_told_of(description)
     counts = [each.count or 1 + each.word.endswith(("s", "people", "men", "children")) for each in people]
     by_sentence = [
-        sum(each.count or 0 for each in beings_in(sentence) if each.kind == PERSON and not each.is_denied)
-        for sentence in description.split(".")
+        sum(each.count or 0 for each in people_told_of(sentence)) for sentence in description.split(".")
     ]
     return max([0, *counts, *by_sentence])
 

@@ -40,6 +40,12 @@ class Asked:
         diary.log.patience, diary.put_off, diary.report = _PATIENCE, self.chores, Hearing(self.said.append)
         return diary
 
+    def finish(self, lane: str, work: DiaryTask, seconds: float) -> Any:
+        """Waits for work that is done in a child process, and passes on what it reported."""
+        job = self.jobs.finish(lane, repr(work), work, seconds)
+        self.said += job.said
+        return job.result
+
     def text(self, name: str) -> str:
         return self.values.get(name, [""])[-1].replace("\r\n", "\n").strip()
 

@@ -130,13 +130,6 @@ def editing(folder: Path, only: Collection[str] | None = HARMLESS_KEYS) -> Itera
         edit.save()
 
 
-def save_settings(folder: Path, values: Mapping[str, Any]) -> None:
-    """By dotted names, and for any key."""
-    with editing(folder, only=None) as edit:
-        for name, value in values.items():
-            edit.set(name.split("."), value)
-
-
 def save_secrets(folder: Path, secrets: Mapping[str, str]) -> None:
     if secrets:
         path = (folder / ".env").resolve()

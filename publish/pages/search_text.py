@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from publish.passers import tells_of_people
+from events.people import tells_of_people
 from publish.prose import excerpt_text
 from publish.records import Card
 

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from events.kinds import PERSON, lineage
+from events.people import is_a_person
 from events.visits import Visit
 from events.visits_words import listed, number, particulars, plural, roughly, who
-from publish.passers import is_a_person, start_of_part
+from publish.passers import start_of_part
 from publish.visits.days import VisitedDay
 from publish.wording import Wording, count
 

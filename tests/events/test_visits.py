@@ -4,7 +4,6 @@ import pytest
 
 from events.event import NewEvent
 from events.frames import Frames
-from events.log import Log
 from events.payloads.clock import ClockCameBack, ClockVindicated, FootageRedated
 from events.payloads.detections import Label, LessonsWithdrawn, LessonTaught
 from events.payloads.keeping import SightingCorrected
@@ -13,18 +12,11 @@ from events.verify import log_faults
 from events.visits import named_in, visits_between
 from tests.support.history import add_entry
 from tests.support.seeing import found, record_seen
-from tests.support.visiting import NOON, add_clip, add_footage, add_keyframe, add_still, at
+from tests.support.visiting import NOON, add_clip, add_footage, add_keyframe, add_still, at, opened
 
 LEFT, MIDDLE, RIGHT = (0, 0.4, 0.2, 0.7), (0.4, 0.4, 0.6, 0.7), (0.8, 0.4, 1, 0.7)
 HEN, FOX = found("chicken", MIDDLE), found("fox", LEFT)
 PEARL, RUSTY = 101, 102
-
-
-def opened(folder):
-    folder.mkdir(exist_ok=True)
-    log = Log(folder)
-    log.db.execute("PRAGMA synchronous = OFF")
-    return log
 
 
 @pytest.fixture

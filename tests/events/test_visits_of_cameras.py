@@ -5,7 +5,6 @@ import random
 import pytest
 
 from events.event import NewEvent
-from events.log import Log
 from events.payloads.clock import FootageRedated
 from events.payloads.footage import SPARE, FootageScanned, FrameCaptured
 from events.payloads.owner import FrameWithdrawn
@@ -14,17 +13,10 @@ from events.story import Story
 from events.verify import log_faults
 from events.visits import visits_between
 from tests.support.seeing import found, record_seen
-from tests.support.visiting import NOON, at
+from tests.support.visiting import NOON, at, opened
 
 HEN, FOX = found("chicken"), found("fox")
 PEARL = 9001
-
-
-def opened(folder):
-    folder.mkdir(exist_ok=True)
-    log = Log(folder)
-    log.db.execute("PRAGMA synchronous = OFF")
-    return log
 
 
 @pytest.fixture

@@ -7,9 +7,9 @@ import pytest
 
 from events.payloads.entries import ContextRecorded, EntryImported
 from events.payloads.owner import DescriptionCorrected
+from events.people import tells_of_people
 from events.story import Story
 from publish.hugo import export_posts
-from publish.passers import tells_of_people
 from tests.publish import book as books
 from tests.publish.book import crawl, files_in
 from tests.publish.test_visits import described, visit, walk, words

@@ -6,11 +6,19 @@ from datetime import timedelta
 from PIL import Image
 
 from events.event import NewEvent
+from events.log import Log
 from events.payloads.footage import Activity, FootageScanned, FrameCaptured
 from tests.support.history import add_entry, hour
 from tests.support.seeing import record_seen
 
 NOON = hour(12)
+
+
+def opened(folder):
+    folder.mkdir(exist_ok=True)
+    log = Log(folder)
+    log.db.execute("PRAGMA synchronous = OFF")
+    return log
 
 
 def at(seconds):

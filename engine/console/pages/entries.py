@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from datetime import date, datetime, time
 from functools import partial
 from importlib import import_module
-from typing import Any
 
 from engine.console.asking import Asked, Done, Shown, Way, act
-from engine.diary import Diary, DiaryTask
+from engine.diary import Diary
 from engine.owner import editing, withdrawal
 from engine.owner.talking import MAX_TEXT, Reliance, correct_description, correct_sighting, entries_telling
 from events.claims import claims_of
@@ -32,12 +31,6 @@ def named(numbers: Sequence[int]) -> str:
     if len(numbers) > _MOST_NAMED:
         return f"{len(numbers)} entries"
     return f"entries {', '.join(first)} and {last}" if first else f"entry {last}"
-
-
-def _in_the_lane(asked: Asked, work: DiaryTask) -> Any:
-    job = asked.jobs.finish(MENDING, repr(work), work, _PATIENCE)
-    asked.said += job.said
-    return job.result
 
 
 def _load_decoders(_: Diary) -> None:
@@ -173,7 +166,7 @@ def _say_who(asked: Asked) -> Done:
         raise WatchbookError("Who is in that picture has changed since you opened it. Open it again.")
     names = [labels[id] for id in asked.texts("subject")]
     return _corrected(
-        story, entry, _in_the_lane(asked, partial(correct_sighting, frame=frame.id, names=names))
+        story, entry, asked.finish(MENDING, partial(correct_sighting, frame=frame.id, names=names), _PATIENCE)
     )
 
 
@@ -238,9 +231,8 @@ def _withdraw_entry(asked: Asked) -> Done:
     editing.entry_as_shown(story, entry.number, asked.number("position"))
     _require_told(asked, _foresee_entry(story, entry))
     delete = bool(asked.text("delete"))
-    after = _in_the_lane(
-        asked, partial(withdrawal.withdraw_entry, branch=None, number=entry.number, delete=delete)
-    )
+    work = partial(withdrawal.withdraw_entry, branch=None, number=entry.number, delete=delete)
+    after = asked.finish(MENDING, work, _PATIENCE)
     lines = [f"Entry {entry.number} is withdrawn.", *_entry_touches(story, after, is_done=True)]
     return Done("/entries", " ".join(lines))
 
@@ -250,7 +242,7 @@ def _withdraw_frame(asked: Asked) -> Done:
     lessons, touches = _foresee_frame(story, frame)
     _require_told(asked, touches)
     work = partial(withdrawal.withdraw_frame, frame=frame.id, delete=bool(asked.text("delete")))
-    frames, relying = _in_the_lane(asked, work)
+    frames, relying = asked.finish(MENDING, work, _PATIENCE)
     lines = ["The picture is withdrawn.", *_frame_touches(story, len(frames), lessons, relying, is_done=True)]
     return Done(f"/entries/{entry.number}", " ".join(lines))
 

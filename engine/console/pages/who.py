@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from engine.console.asking import Asked, Done, Shown, Way, act
 from engine.console.pages.who_card import STALE, CropCard, Spot, look_at, usual_size
 from engine.console.pages.who_progress import standings
-from engine.diary import Diary, DiaryTask
+from engine.diary import Diary
 from engine.owner.talking import add_subject
 from engine.owner.teaching.labels import Vocabulary
 from engine.owner.teaching.marks import Sheet
@@ -146,13 +146,15 @@ def _teach(asked: Asked, card: CropCard) -> Done:
             if label.subject not in present:
                 raise WatchbookError("That page is out of date. Open it again.")
     slide = Slide(card.frame["id"], camera=card.frame["camera"])
-    number = _finish(asked, partial(_record, slide, card.look, things_of(vocabulary, card.labels)))
+    number = asked.finish(
+        LESSONS, partial(_record, slide, card.look, things_of(vocabulary, card.labels)), _PATIENCE
+    )
     return Done(_address(asked, taught=_joined([*_numbers(asked, "taught"), *filter(None, [number])])))
 
 
 def _undo(asked: Asked) -> Done:
     number = asked.number("lesson")
-    _finish(asked, partial(undo_lesson, number=number))
+    asked.finish(LESSONS, partial(undo_lesson, number=number), _PATIENCE)
     (frame,), *_ = asked.diary.log.tuples("SELECT frame FROM lessons WHERE id = ?", number)
     return Done(_address(asked, frame=frame))
 
@@ -174,12 +176,6 @@ def _typed_kind(asked: Asked) -> str:
 def _check_nameable(*kinds: str) -> None:
     if PERSON in map(stock_kind, kinds):
         raise WatchbookError("People are never named.")
-
-
-def _finish(asked: Asked, work: DiaryTask) -> Any:
-    job = asked.jobs.finish(LESSONS, repr(work), work, _PATIENCE)
-    asked.said += job.said
-    return job.result
 
 
 def _get_ready(_: Diary) -> None:

@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from engine.diary.recipe import Recipe
 from engine.writing.briefing.account import Account
 from engine.writing.briefing.plain import SOME_TIME_AFTER, TimeWording
-from events.beings import beings_in
 from events.journal import Frame
 from events.kinds import PERSON, lineage
+from events.people import people_told_of
 
 _NEAR = timedelta(minutes=1)  # or the dog's time would give away its walker's
 
@@ -22,7 +22,7 @@ def private_moments(
     visits = [each.visit for each in account.happenings] if account else []
     return [
         *((visit.start, visit.end) for visit in visits if PERSON in lineage(visit.kind)),
-        *((frame.time, frame.time) for frame in frames if tells_of_somebody(frame.description)),
+        *((frame.time, frame.time) for frame in frames if people_told_of(frame.description)),
     ]
 
 
@@ -38,7 +38,3 @@ def discreet_clock(recipe: Recipe, private: Sequence[tuple[datetime, datetime]])
         )
 
     return clock
-
-
-def tells_of_somebody(description: str) -> bool:
-    return any(each.kind == PERSON and not each.is_denied for each in beings_in(description))

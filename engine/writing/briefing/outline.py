@@ -6,13 +6,13 @@ from datetime import datetime
 from engine.memory.views import ONE_VIEW, Views, located
 from engine.vision.describing.narrow import NOTHING_NOTICED
 from engine.writing.briefing.account import Account
-from engine.writing.briefing.discretion import tells_of_somebody
 from engine.writing.briefing.happenings import Company, Happening
 from engine.writing.briefing.plain import NOBODY, TimeWording, sentence_of, summary_of
 from engine.writing.briefing.retelling import detail_in, in_the_past, retold
 from engine.writing.briefing.scenes import Briefing, interest
 from events.beings import beings_in
 from events.journal import Frame
+from events.people import people_told_of
 from events.visits_words import counted, plural
 
 _TOLD_ONE_BY_ONE = 6  # visits of one company, beyond which they are summed up
@@ -54,7 +54,7 @@ class Outline:
                     f" at {clock(scene.frame.time)}" if is_long else " a moment later" * bool(beat.pictures)
                 )
                 seen = f"Seen{when}: {scene.description}"
-                if self.is_terse and self.spares_people and tells_of_somebody(scene.description):
+                if self.is_terse and self.spares_people and people_told_of(scene.description):
                     seen = ""
                 elif self.is_terse:
                     said = scene.description.removeprefix(NOTHING_NOTICED)

@@ -13,20 +13,11 @@ from events.journal import held_entries
 from events.story import Story
 from events.times import BEGINNING, END
 from tests.support.coop import request
-from tests.support.history import projected
+from tests.support.rebuilding import rebuilding_changes_nothing  # noqa: F401
 
 MODELS = "Title: Over the fence\n\nI thought about a wheelbarrow. It was a slow sort of thought."
 OWNERS = "My own title\n\nIt was really a pheasant."
 POST = "---\ndate: 2025-05-02T12:00:00Z\ntitle: Old news\nmood: glad\n---\nA wheelbarrow stood there.\n"
-
-
-@pytest.fixture(autouse=True)
-def rebuilding_changes_nothing(lab):
-    yield
-    with lab.open() as diary:
-        incremental = projected(diary.log)
-        diary.log.rebuild()
-        assert projected(diary.log) == incremental
 
 
 def edit(lab, number, text=OWNERS, *options, fails=False):

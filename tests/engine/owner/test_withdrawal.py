@@ -8,21 +8,12 @@ from engine.owner.withdrawal import withdraw_entry
 from events.event import NewEvent
 from events.payloads.owner import EntryWithdrawn
 from tests.support.coop import Coop, request
-from tests.support.history import projected
 from tests.support.lab import Lab
+from tests.support.rebuilding import rebuilding_changes_nothing  # noqa: F401
 
 SECRET = "Title: Over the fence\n\nThe neighbour hid a wheelbarrow. I watched it go by, slowly."
 DAYS = ("2025-06-02T09:00", "2025-06-03T09:00", "2025-06-04T09:00")
 POST = "---\ndate: 2025-06-02T12:00\ntitle: Old news\n---\nThe neighbour hid a wheelbarrow.\n"
-
-
-@pytest.fixture(autouse=True)
-def rebuilding_changes_nothing(lab):
-    yield
-    with lab.open() as diary:
-        incremental = projected(diary.log)
-        diary.log.rebuild()
-        assert projected(diary.log) == incremental
 
 
 def numbers(lab, branch=None):
