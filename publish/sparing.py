@@ -5,11 +5,11 @@ import json
 
 from events.detections import detections_in
 from events.frames import DESCRIPTION, Frames
-from events.kinds import PERSON, VEHICLE, lineage
+from events.kinds import VEHICLE, lineage
 from events.log import Log, Row
 from events.masks import Box
 from events.payloads.detections import Detection
-from events.people import people_told_of
+from events.people import is_a_person, people_told_of
 from events.visits_vote import area, shared_area
 from publish.masthead import Masthead
 
@@ -52,7 +52,7 @@ def blurred(jpeg: bytes, boxes: tuple[Box, ...]) -> bytes:
 def _in_frame(log: Log, masthead: Masthead, frame: Row) -> list[Box] | None:
     if (found := detections_in(log, [frame["id"]]).get(frame["id"])) is None:
         return None
-    people = [each.box for each in found if lineage(each.kind)[-1] == PERSON]
+    people = [each.box for each in found if is_a_person(each.kind)]
     if None in people or _fewest_people(frame["said"]) > len(people):
         return None
     shape = frame["height"] / frame["width"]

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from engine.owner.care.doctor import examine
+from events.payloads.detections import LessonsWithdrawn, LessonTaught
 from tests.publish.book import Book, files_in
 from tests.publish.test_hugo import blog  # noqa: F401
 from tests.support.history import hour
@@ -56,6 +57,35 @@ def test_somebody_who_is_not_upright_is_blurred_whole(lab, book):
     told(book, "A woman sits.", found("person", SITTER))
     lab.run("publish")
     assert photos(book.site) and all(is_blurred(each, SITTER) for each in photos(book.site))
+
+
+def test_a_taught_kind_of_person_is_blurred_too(lab, book):
+    told(book, "The gate is open.", found("postman", WALKER))
+    lab.run("publish")
+    assert photos(book.site) and all(is_blurred(each, HEAD) for each in photos(book.site))
+
+
+def test_taking_back_a_lesson_brings_back_the_blur_that_it_lifted(lab, book):
+    frame = told(book, "The gate is open.", found("person", WALKER))
+    lesson = book.add(LessonTaught(image=book.image_of(frame), frame=frame.frame, labels=[]))
+    book.choose(spares_people=True)
+    book.build()
+    assert photos(book.site) and not any(is_blurred(each, HEAD) for each in photos(book.site))
+    book.add(LessonsWithdrawn(lessons=[lesson.position]))
+    book.build()
+    assert photos(book.site) and all(is_blurred(each, HEAD) for each in photos(book.site))
+    assert files_in(book.site) == book.built_afresh()
+
+
+def test_a_photo_that_only_a_lesson_had_checked_goes_with_the_lesson(lab, book):
+    frame = told(book, "The gate is open.", is_seen=False)
+    lesson = book.add(LessonTaught(image=book.image_of(frame), frame=frame.frame, labels=[]))
+    book.choose(spares_people=True)
+    book.build()
+    assert photos(book.site)
+    book.add(LessonsWithdrawn(lessons=[lesson.position]))
+    book.build()
+    assert not photos(book.site)
 
 
 def test_a_hen_is_left_alone(lab, book):

@@ -7,8 +7,7 @@ from engine.diary.recipe import Recipe
 from engine.writing.briefing.account import Account
 from engine.writing.briefing.plain import SOME_TIME_AFTER, TimeWording
 from events.journal import Frame
-from events.kinds import PERSON, lineage
-from events.people import people_told_of
+from events.people import is_a_person, people_told_of
 
 _NEAR = timedelta(minutes=1)  # or the dog's time would give away its walker's
 
@@ -21,7 +20,7 @@ def private_moments(
         return []
     visits = [each.visit for each in account.happenings] if account else []
     return [
-        *((visit.start, visit.end) for visit in visits if PERSON in lineage(visit.kind)),
+        *((visit.start, visit.end) for visit in visits if is_a_person(visit.kind)),
         *((frame.time, frame.time) for frame in frames if people_told_of(frame.description)),
     ]
 

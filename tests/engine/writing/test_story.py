@@ -64,6 +64,12 @@ def test_the_writer_is_not_told_to_the_minute_when_a_private_person_came(lab, wa
     assert "08:4" not in asked and "The people are private" in asked
 
 
+def test_a_taught_kind_of_person_is_private_too(lab, watch):
+    lab.configure(privacy={"people": "private"})
+    asked = watch(stay("postman", 40, 44) | {"09:50": []})
+    assert "some time after 8 am a postman" in asked and "08:4" not in asked
+
+
 def test_a_small_writer_is_not_told_what_a_private_person_wears(lab, watch, server):
     lab.configure(privacy={"people": "private"})
     with_a_small_writer(lab)
