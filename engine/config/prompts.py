@@ -34,7 +34,8 @@ def load_templates(diary_folder: Path, preset: str) -> dict[str, str]:
     templates, files = preset_templates(preset), _files(diary_folder)
     if len(files) > MAX_TEMPLATES:
         raise PromptError(f"{FOLDER}/ holds more than {MAX_TEMPLATES} files. Move some into a subfolder.")
-    shipped = shipped_marks()  # an unedited copy follows the preset, through a change of preset or version
+    # An unedited copy follows the preset, through a change of preset or version.
+    shipped = shipped_marks() if files else set()
     for path in files:
         name = path.name.lower()
         if name in templates or name.endswith(".j2"):
