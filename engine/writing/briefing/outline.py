@@ -39,7 +39,7 @@ class Outline:
     beats: list[Beat]
     unusual: list[Beat]
     main: list[str]  # who mattered most
-    left_out: int  # visits
+    left_out: int  # visits; a small writer is not told of them, as it would copy the remark
     is_terse: bool
     spares_people: bool = False  # a terse one then leaves out what they wear, which is all that it would add
 
@@ -102,7 +102,7 @@ def outline_of(
         beats,
         unusual[: 1 if terse else _MOST_UNUSUAL],
         [_called(company) for company in account.main],
-        sum(len(each.happenings) for each in account.companies if each not in companies),
+        0 if terse else sum(len(each.happenings) for each in account.companies if each not in companies),
         terse,
     )
 

@@ -38,12 +38,12 @@ def _sentence_of(happening: Happening, clock: TimeWording, previous: Happening |
     if happening.was_there:
         is_vague = clock(visit.end).startswith(SOME_TIME_AFTER) and clock(visit.end) == clock(visit.start)
         until = "" if happening.is_still_there or is_vague else f", until {clock(visit.end)}"
-        return f"At {clock(visit.start)} {who} {was} already in view{until}.{where}"
+        return f"{_at(clock(visit.start))} {who} {was} already in view{until}.{where}"
     if happening.came_unseen and happening.is_still_there and visit.seconds < A_GATHERING:
         if visit.count == 1 or happening.names:
             return f"{when} {who} {was} in view for as long as I watched.{where}"
-        most = f"{busiest(visit.count)} at the busiest"
-        return f"{when} {plural(visit.kind)} were in view for as long as I watched, {most}.{where}"
+        most = f"At the busiest there were {busiest(visit.count)} at once."
+        return f"{when} {plural(visit.kind)} were in view for as long as I watched. {most}{where}"
     if not (is_timed and stock_kind(visit.kind)):
         return f"{when} {who} {was} in view{f' for {length}' * is_timed}.{where}"
     if visit.seconds < _PASSING and visit.came_from and visit.went_to and visit.came_from != visit.went_to:
@@ -108,10 +108,14 @@ def _hours(start: str, end: str) -> str:
     return f"at {start}" if start == end else f"between {start} and {end}"
 
 
+def _at(time: str) -> str:
+    return time.capitalize() if time.startswith(SOME_TIME_AFTER) else f"At {time}"
+
+
 def _when(happening: Happening, clock: TimeWording, previous: Happening | None) -> str:
     """Cars that pass in one minute would all have the same time."""
     start = happening.visit.start
     if previous is None or clock(previous.visit.start) != clock(start):
-        return f"At {clock(start)}"
+        return _at(clock(start))
     gap = (start - previous.visit.end).total_seconds()
     return "Meanwhile" if gap < 0 else f"{roughly(gap).capitalize()} later"

@@ -12,7 +12,8 @@ from events.folding import fold
 # It has seen one or two of the visitors, and will say the same of them all.
 _SWEEPING = re.compile(
     r"\b(?:(?:they|them|were|was|are) (?:all|both)|all (?:of them|wearing|the (?!time|while|way|more))|each|every one"
-    r"|both|the same|at once|together|so many|different|the others?|again|as usual|always|the first"
+    r"|both|the same|at once|together|so many|different|the others?|again|as usual|always|(?<!at )first|another|alone"
+    r"|(?<!a )second"
     r"|(?:sat|stood|lay|sitting|standing|lying)(?: there| down)? (?:for|still)"  # one look is not the whole stay
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day"
     r"|every (?:day|morning|night)|so long|finally|(?:never|not|n't) seen)\b"
@@ -27,6 +28,7 @@ _ALIKE = {"together": "at once|busiest", "at once": "at once|busiest", "both": "
 _SAFE = frozenset(
     words("hen bird animal creature person people somebody someone nobody anybody anyone vehicle")
 )
+_ASKED_FOR = SMALL_WORDS | {"wonder", "would", "ask", "could"}  # "I would ask the" copies nothing
 _HOURS = {"morning": range(12), "afternoon": range(12, 19), "evening": range(17, 24)}
 _PART_OF_DAY = re.compile(rf"\b(?:this|the|a) (?:\w+ )?({'|'.join(_HOURS)})\b")
 
@@ -46,7 +48,7 @@ def overreaches(sentence: str, evidence: Evidence) -> Iterator[str]:
         yield "the notes give that posture for another time"
     yield from (f'the notes do not say "{wording}"' for wording in unfounded)
     copied = set(word_runs(sentence)).intersection(word_runs(evidence.examples))
-    if any(not SMALL_WORDS.issuperset(run) for run in copied):
+    if any(not _ASKED_FOR.issuperset(run) for run in copied):
         yield "it is copied from an example"
 
 

@@ -102,8 +102,7 @@ class _Desk:
         evidence = self._evidence()
         attempts = [self._checked(draft, evidence)]
         for _ in range(_MORE_CANDIDATES if self._has_few_facts else 1):
-            last = attempts[-1]
-            if not (last.review.faults or last.repeated) or not (again := self._redrafted(request, attempts)):
+            if self._will_do(attempts[-1]) or not (again := self._redrafted(request, attempts)):
                 break
             attempts.append(self._checked(again, evidence))
         outline = self.prompt.outline
@@ -120,6 +119,13 @@ class _Desk:
         started = time.monotonic()
         review = self.reviewer.review(draft, evidence)
         return Attempt(review, self.prompt.habits.repeated_in(draft.text), time.monotonic() - started)
+
+    def _will_do(self, attempt: Attempt) -> bool:
+        """Few facts are put right by rule, so their writer tries again only if it has lost its own thought."""
+        review = attempt.review
+        if not (self._has_few_facts and review.faults):
+            return not (review.faults or attempt.repeated)
+        return not attempt.repeated and any(review.verdicts[-1] in each for each in cut(review).paragraphs)
 
     def _redrafted(self, request: Request, attempts: list[Attempt]) -> Draft | None:
         """A writer with few facts would repeat any fault that it was told of, so it simply tries again."""

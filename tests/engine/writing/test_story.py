@@ -60,14 +60,14 @@ def test_the_writer_is_not_told_to_the_minute_when_a_private_person_came(lab, wa
     lab.configure(privacy={"people": "private"})
     assert "are private" not in watch(stay("cat", 1, 13), "2025-06-04")
     asked = watch(stay("cat", 1, 13) | stay("person", 40, 44) | {"09:50": []})
-    assert "At 08:01 a cat came" in asked and "At some time after 8 am a person came into view" in asked
+    assert "At 08:01 a cat came" in asked and "Some time after 8 am a person came into view" in asked
     assert "08:4" not in asked and "The people are private" in asked
 
 
 def test_a_taught_kind_of_person_is_private_too(lab, watch):
     lab.configure(privacy={"people": "private"})
     asked = watch(stay("postman", 40, 44) | {"09:50": []})
-    assert "some time after 8 am a postman" in asked and "08:4" not in asked
+    assert "Some time after 8 am a postman" in asked and "08:4" not in asked
 
 
 def test_a_small_writer_is_not_told_what_a_private_person_wears(lab, watch, server):
@@ -150,7 +150,7 @@ def test_a_small_writer_gets_only_the_main_visits(lab, watch):
         2
     ]
     assert "08:13 I had a cat for company" in asked and "08:44 I had somebody for company" in asked
-    assert not any(word in asked for word in ("fox", "Earlier", "summer", "Moon"))
+    assert not any(word in asked for word in ("fox", "not listed", "Earlier", "summer", "Moon"))
 
 
 def test_the_plain_account_tells_what_a_small_writer_did_not(lab, watch, server):
@@ -175,6 +175,22 @@ def test_a_small_writer_tries_again_afresh_if_it_generalises_or_copies_an_exampl
     watch(stay("cat", 1, 13))
     assert lab.entries()[0]["text"] == f"{told} I was glad of it."
     assert len({call.text for call in server.of("write")}) == 1
+
+
+def test_a_small_writer_does_not_try_again_while_its_own_thought_stands(lab, watch, server):
+    with_a_small_writer(lab)
+    server.answers["write"] = draft("A cat stayed for an hour.", "I was glad of it.", title="A Cat")
+    watch(stay("cat", 1, 13))
+    assert lab.entries()[0]["text"] == "Between 08:01 and 08:13 I had a cat for company. I was glad of it."
+    assert len(server.of("write")) == 1
+
+
+@pytest.mark.parametrize("title", ["First Visit", "Another Cat", "The Second Cat", "A Cat Alone"])
+def test_a_small_writer_does_not_know_who_came_before(lab, watch, server, title):
+    with_a_small_writer(lab)
+    server.answers["write"] = draft("I watched a cat from 08:01 to 08:13.", "I was glad of it.", title=title)
+    watch(stay("cat", 1, 13))
+    assert lab.entries()[0]["title"] == "12 minutes with a cat"
 
 
 def test_a_small_writer_that_cannot_stand_loses_all_that_the_checker_doubted(lab, watch, server):
@@ -261,7 +277,8 @@ def test_stills_show_a_small_writer_no_arrival_and_no_lasting_posture(lab, watch
     assert lab.entries()[0]["text"] == "Between 08:40 and 08:48 I had a hen for company. I was glad."
 
 
-def test_one_still_among_several_does_not_make_two_of_one(lab, watch):
+def test_one_still_among_several_does_not_make_two_of_one(lab, watch, server):
     with_a_small_writer(lab)
+    server.answers["describe"] = lambda call: "A hen is brown and plump."
     asked = watch(stay("hen", 1, 13) | {"08:05": [found("hen", FLOOR), found("hen", NEST)]})
-    assert "I had a hen for company." in asked
+    assert "I had a hen for company. The hen was brown and plump." in asked
