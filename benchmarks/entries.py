@@ -32,7 +32,8 @@ from typing import Any
 
 from PIL import Image, ImageDraw
 
-import start
+from demo import street
+from demo.__main__ import SAMPLES
 from engine.cli.main import main as watchbook
 from engine.diary import Diary
 from events.frames import Frames
@@ -44,7 +45,7 @@ DAYS = ("20161002", "20161003", "20161004")
 CLIPS = {
     "room": lambda: SHARED / "footage" / "room.mp4",
     "cars": lambda: SHARED / "footage" / "cars.mp4",
-    "demo": start.sample_clip,
+    "demo": lambda: street.fetch_clip(SAMPLES),
 }
 _TILE, _ACROSS, _MOST_TILES = (320, 240), 6, 18
 

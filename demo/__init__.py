@@ -1,0 +1,1 @@
+"""What `python3 start.py demo` runs once Watchbook is installed."""
