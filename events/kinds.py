@@ -1,5 +1,7 @@
 """The kinds of thing that are seen, and which are the same thing said more or less exactly."""
 
+from functools import lru_cache
+
 PERSON, VEHICLE, ANIMAL, BIRD = "person", "vehicle", "animal", "bird"
 
 _NARROWER = {
@@ -35,6 +37,7 @@ _OTHER_WORDS = {
 STOCK_KINDS = (PERSON, VEHICLE, ANIMAL, *_BROADER)
 
 
+@lru_cache(maxsize=1024)
 def stock_kind(word: str) -> str | None:
     """Our own word for it: "chicken" for "Hens". None for a kind that only lessons can teach."""
     word = " ".join(word.casefold().split())

@@ -119,7 +119,7 @@ class Projector:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._put_off: dict[Callable[[Projector, set[Any]], None], set[Any]] = defaultdict(set)
-        self._is_rebuilding = False
+        self.is_rebuilding = False
 
     def apply(self, event: Event[Payload]) -> None:
         try:
@@ -128,7 +128,7 @@ class Projector:
         except BaseException:
             self._put_off.clear()
             raise
-        if not self._is_rebuilding:
+        if not self.is_rebuilding:
             self._catch_up()
 
     def later(self, work: Callable[["Projector", set[Any]], None], key: Any) -> None:
@@ -154,12 +154,12 @@ class Projector:
         for statement in _statements():
             if statement not in last:
                 self._db.execute(statement)
-        self._is_rebuilding = True
+        self.is_rebuilding = True
         try:
             for event in events:
                 self.apply(event)
         finally:
-            self._is_rebuilding = False
+            self.is_rebuilding = False
         self._catch_up()
         for statement in last:
             self._db.execute(statement)

@@ -74,5 +74,4 @@ class _Gatherer(Joiner):
                 if is_fit and not is_withdrawn_between(self._query, *sorted((near[visit], near[other]))):
                     self._merge(visit, other)
                     visit = visit if self._tally(visit) else other
-        for visit in sorted({*own, *self._tallies}):
-            self._save(visit)
+        self._save({*own, *self._tallies})

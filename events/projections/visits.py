@@ -13,10 +13,11 @@ from events.payloads.keeping import SightingCorrected
 from events.payloads.owner import EntryWithdrawn, FrameWithdrawn
 from events.projection import Projector, projects
 from events.projections import clock, detections, keeping, owner  # noqa: F401  Their handlers run first.
-from events.projections.visits_joining import Joiner
+from events.projections.visits_joining import NEAR, Joiner, sum_up
 from events.projections.visits_names import vote_again
-from events.projections.visits_timing import SPANS, GlimpseRow, glimpses
+from events.projections.visits_timing import SPANS, GlimpseRow, around, glimpses
 
+_BETWEEN_CLIPS, _LONG_AFTER = timedelta(minutes=1), timedelta(days=1)
 _AMONG = "IN (SELECT value FROM json_each(?))"
 # A lesson changes its own frame, and any whose lesson it has replaced.
 _TAUGHT_FRAMES = """SELECT frame FROM lessons_rows s WHERE frame = ?
@@ -57,14 +58,14 @@ def _scanned(tables: Projector, event: Event[FootageScanned]) -> None:
         path = [(round(seconds - span.start, 3), box) for seconds, box in span.path]
         about = {"region": span.region, "path": path, "stays": span.stays}
         tables.put(SPANS, footage=event.position, number=number, start=start, end=end, **about)
-    _mend(tables, [event.payload.camera], [event.occurred_at])
+    _mend(tables, event.payload.camera, event.occurred_at)
 
 
 @projects(FrameCaptured)
 def _captured(tables: Projector, event: Event[FrameCaptured]) -> None:
     """Until it is seen, a new frame says only that the view has changed."""
     if event.payload.role != SPARE:
-        _mend(tables, [event.payload.camera], [event.occurred_at])
+        _mend(tables, event.payload.camera, event.occurred_at)
 
 
 @projects(EntryWithdrawn)
@@ -75,7 +76,8 @@ def _hours_withdrawn(tables: Projector, event: Event[EntryWithdrawn]) -> None:
                  UNION SELECT id FROM told_rows WHERE entry = ?"""
         _refresh(tables, _column(tables, sql, start, end, number))
         cameras = _column(tables, "SELECT id FROM cameras_rows ORDER BY first")
-        _mend(tables, cameras, map(datetime.fromisoformat, (start, end)))
+        for camera, time in product(cameras, (start, end)):
+            _mend(tables, camera, datetime.fromisoformat(time))
 
 
 @projects(ClockCameBack, ClockVindicated)
@@ -95,14 +97,15 @@ def _redated(tables: Projector, event: Event[FootageRedated]) -> None:
         tables.execute(sql, *moved, file, number)
     frames = clock.frames_moved_with(tables, footage)
     for glimpse in glimpses(tables.execute, f"id {_AMONG} ORDER BY time, id", frames):
-        _replace(tables, glimpse, None)
+        _replace(tables, glimpse, glimpse, None)
     # Withdrawn hours may have shrunk, which frees the frames that were left in them.
     unplaced = "SELECT frame FROM standing_looks EXCEPT SELECT id FROM glimpses_rows"
     _refresh(tables, _column(tables, unplaced))
     sql = f"""SELECT camera, started_at FROM footage_rows WHERE id {_AMONG}
               UNION ALL SELECT camera, time FROM frames_rows WHERE id {_AMONG}"""
     for camera, start in tables.execute(sql, footage, footage):
-        _mend(tables, [camera], (datetime.fromisoformat(start) - back for back in (by, timedelta())))
+        for back in (by, timedelta()):
+            _mend(tables, camera, datetime.fromisoformat(start) - back)
 
 
 def _refresh(tables: Projector, frames: Iterable[int]) -> None:
@@ -118,19 +121,26 @@ def _refresh(tables: Projector, frames: Iterable[int]) -> None:
         new = next((GlimpseRow(frame, datetime.fromisoformat(time), *rest) for time, *rest in rows), None)
         old = next(iter(glimpses(tables.execute, "id = ?", frame)), None)
         if new != old and (place := new or old):
-            _replace(tables, place, new)
+            _replace(tables, place, old, new)
 
 
-def _replace(tables: Projector, place: GlimpseRow, new: GlimpseRow | None) -> None:
-    Joiner(tables, place.camera, place.time, place.id).replace(place.id, new)
-    tables.execute("DELETE FROM namings_rows WHERE frame = ?", place.id)
+def _replace(tables: Projector, place: GlimpseRow, old: GlimpseRow | None, new: GlimpseRow | None) -> None:
+    Joiner(tables, place.camera, place.time, place.id).replace(old, new)
     tables.later(vote_again, (place.camera, place.time, place.id))
 
 
-def _mend(tables: Projector, cameras: Iterable[str], times: Iterable[datetime]) -> None:
-    if _has_sight(tables):
-        for camera, time in product(cameras, times):
-            Joiner(tables, camera, time).mend()
+def _mend(tables: Projector, camera: str, time: datetime) -> None:
+    """What comes after the last frame that was seen can change a visit's end, but not its frames."""
+    ((latest,),) = tables.execute("SELECT max(time) FROM glimpses_rows WHERE camera = ?", camera)
+    if latest and datetime.fromisoformat(latest) >= time:
+        Joiner(tables, camera, time).mend()
+    if latest and not tables.is_rebuilding:  # which sums up every visit at its end
+        before, _ = around(tables.execute, camera, time, 0, NEAR)
+        sql = f"""SELECT visit FROM visit_parts_rows WHERE frame {_AMONG}
+                  UNION SELECT id FROM visits_rows WHERE "end" BETWEEN ? AND ? AND camera = ? AND +start <= ?"""
+        ends = time - _BETWEEN_CLIPS, time + _LONG_AFTER
+        for visit in _column(tables, sql, [each.id for each in before], *ends, camera, time):
+            tables.later(sum_up, visit)
 
 
 def _has_sight(tables: Projector) -> bool:

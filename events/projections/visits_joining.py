@@ -51,7 +51,7 @@ VISITS = Table(
     },
 )
 
-_NEAR = 2  # frames either way: one may be a miss
+NEAR = 2  # frames either way: one may be a miss
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -59,18 +59,21 @@ class Joiner:
     """Makes one change, at one place in one camera's time."""
 
     def __init__(self, tables: Projector, camera: str, time: datetime, frame: int = 0) -> None:
-        self._tables, self._query, self._camera = tables, tables.execute, camera
-        self._before, self._after = around(self._query, camera, time, frame, _NEAR)
+        self._tables, self._query = tables, tables.execute
+        self._before, self._after = around(self._query, camera, time, frame, NEAR)
         self._tallies: dict[int, Tally] = {}
+        self._changed: set[int] = set()
 
-    def replace(self, frame: int, glimpse: GlimpseRow | None) -> None:
-        with self._counting([frame]):
-            self._query("DELETE FROM visit_parts_rows WHERE frame = ?", frame)
-        self._query("DELETE FROM glimpses_rows WHERE id = ?", frame)
-        if glimpse:
-            self._tables.put(GLIMPSES, **glimpse._asdict())
-            self._place(glimpse)
-        self.mend(glimpse)
+    def replace(self, old: GlimpseRow | None, new: GlimpseRow | None) -> None:
+        if old:
+            with self._counting([old.id]):
+                self._query("DELETE FROM visit_parts_rows WHERE frame = ?", old.id)
+            self._query("DELETE FROM glimpses_rows WHERE id = ?", old.id)
+            self._query("DELETE FROM namings_rows WHERE frame = ?", old.id)
+        if new:
+            self._tables.put(GLIMPSES, **new._asdict())
+            self._place(new)
+        self.mend(new)
 
     def mend(self, middle: GlimpseRow | None = None) -> None:
         """Parts the visits here that no longer follow on, and joins those that now do."""
@@ -80,8 +83,7 @@ class Joiner:
             visits = self._visits_in(near)
         while self._join_two(near, visits):
             visits = self._visits_in(near)
-        for visit in sorted(set(self._tallies).union(*visits)):
-            self._save(visit)
+        self._save(set[int]().union(*visits))
 
     def _part_one(self, near: list[GlimpseRow], visits: list[set[int]]) -> bool:
         for visit in sorted(set[int]().union(*visits)):
@@ -110,15 +112,19 @@ class Joiner:
             each.id for run in runs if found and follows_on(self._query, run) for each in (run[0], run[-1])
         }
         sql = f"SELECT visit, box FROM visit_parts_rows WHERE frame {_AMONG}"
-        others = [(visit, _middle(box)) for visit, box in self._query(sql, sorted(joined))]
+        others = [(visit, _middle(box)) for visit, box in self._query(sql, sorted(joined))] if joined else []
+        placed: dict[int, list[tuple[str, str]]] = defaultdict(list)
         for number, kind, by, box in found:
             fitting = {v for v in {v for v, _ in others} if may_be_the_same(kind, narrowest(self._tally(v)))}
             here = _middle(box)
             nearest = min(((abs(at - here), visit) for visit, at in others if visit in fitting), default=None)
             visit = nearest[1] if nearest else self._new_visit()
             part = {"frame": glimpse.id, "number": number, "time": glimpse.time, "kind": kind, "by": by}
-            with self._counting([glimpse.id]):
-                self._tables.put(VISIT_PARTS, **part, visit=visit, box=box)
+            self._tables.put(VISIT_PARTS, **part, visit=visit, box=box)
+            if placed[visit]:
+                self._count_out(visit, tally_of([placed[visit]]))
+            placed[visit].append((by, kind))
+            self._count_in(visit, tally_of([placed[visit]]))
             others.append((visit, here))
 
     def _split(self, last: GlimpseRow, first: GlimpseRow, visit: int) -> None:
@@ -172,10 +178,18 @@ class Joiner:
     def _counting(self, frames: list[int]) -> Iterator[None]:
         """Keeps the tallies true to whatever is done to these frames' parts."""
         for visit, tally in self._tallied(frames):
-            self._tallies[visit] = self._tally(visit) - tally
+            self._count_out(visit, tally)
         yield
         for visit, tally in self._tallied(frames):
-            self._tally(visit).update(tally)
+            self._count_in(visit, tally)
+
+    def _count_in(self, visit: int, tally: Tally) -> None:
+        self._tally(visit).update(tally)
+        self._changed.add(visit)
+
+    def _count_out(self, visit: int, tally: Tally) -> None:
+        self._tallies[visit] = self._tally(visit) - tally
+        self._changed.add(visit)
 
     def _tallied(self, frames: list[int]) -> Iterable[tuple[int, Tally]]:
         found: dict[int, dict[int, list[tuple[str, str]]]] = defaultdict(lambda: defaultdict(list))
@@ -184,13 +198,22 @@ class Joiner:
             found[visit][frame].append((by, kind))
         return [(visit, tally_of(each.values())) for visit, each in found.items()]
 
-    def _save(self, visit: int) -> None:
-        if tally := self._tally(visit):
-            self._tables.put(VISIT_TALLIES, id=visit, tally=dict(sorted(tally.items())))
-            self._tables.put(VISITS, id=visit, camera=self._camera, **summary(self._query, visit, tally))
+    def _save(self, beside: set[int]) -> None:
+        for visit in self._changed:
+            if tally := self._tallies[visit]:
+                self._tables.put(VISIT_TALLIES, id=visit, tally=dict(sorted(tally.items())))
+            else:
+                self._query("DELETE FROM visit_tallies_rows WHERE id = ?", visit)
+        for visit in self._changed | beside:
+            self._tables.later(sum_up, visit)
+
+
+def sum_up(tables: Projector, visits: set[int]) -> None:
+    for visit in sorted(visits):
+        if stored := tables.execute("SELECT tally FROM visit_tallies_rows WHERE id = ?", visit):
+            tables.put(VISITS, id=visit, **summary(tables.execute, visit, Tally(json.loads(stored[0][0]))))
         else:
-            for table in (VISITS, VISIT_TALLIES):
-                self._query(f"DELETE FROM {table.stored} WHERE id = ?", visit)
+            tables.execute("DELETE FROM visits_rows WHERE id = ?", visit)
 
 
 def _middle(box: str | None) -> complex:

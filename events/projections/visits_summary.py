@@ -52,6 +52,7 @@ def summary(query: Query, visit: int, tally: Tally) -> dict[str, Any]:
         if last.region and not in_company:
             going = _boxes(query, last, hours, "DESC")[::-1] or going
     return {
+        "camera": first.camera,
         **vars(hours),
         "seconds": round((hours.end - hours.start).total_seconds(), 3),
         "kind": best_supported(tally),
