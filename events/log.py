@@ -18,8 +18,8 @@ from events.errors import DamagedDiary, DiaryBusy, DiskFault
 from events.event import Event, NewEvent
 from events.locking import exclusively
 from events.media import MediaStore
-from events.payload import Payload, decode, encode, text_hash
-from events.projection import Projector, fingerprint, sql_value
+from events.payload import Payload, decode, encode, text_filler, text_hash
+from events.projection import Projector, fingerprint, sql_values
 from events.projections.images import LOST
 from events.times import stamp, utc_now
 
@@ -63,6 +63,7 @@ class Log:
         self._read_only = read_only or as_found
         self._thread_lock = threading.RLock()
         self._is_writing = False
+        self._filler = text_filler(self._text)
         is_current = None
         try:
             with self._naming_disk_faults():
@@ -259,13 +260,13 @@ class Log:
     def query(self, sql: str, *parameters: Any) -> list[Row]:
         """Parameters may be datetimes, and lists for `json_each(?)`."""
         with self._thread_lock:
-            cursor = self.db.conn.execute(sql, [sql_value(value) for value in parameters])
+            cursor = self.db.conn.execute(sql, sql_values(parameters))
             names = [column[0] for column in cursor.description]
             return [dict(zip(names, row, strict=True)) for row in cursor]
 
     def tuples(self, sql: str, *parameters: Any) -> list[Any]:
         with self._thread_lock:
-            return self.db.conn.execute(sql, [sql_value(value) for value in parameters]).fetchall()
+            return self.db.conn.execute(sql, sql_values(parameters)).fetchall()
 
     def one(self, sql: str, *parameters: Any) -> Row | None:
         return next(iter(self.query(sql, *parameters)), None)
@@ -309,12 +310,12 @@ class Log:
     def decode(self, row: Row) -> Event[Payload]:
         return Event(
             position=row["position"],
-            payload=decode(row["type"], row["version"], row["payload"], self._text),
+            payload=decode(row["type"], row["version"], row["payload"], self._filler),
             occurred_at=datetime.fromisoformat(row["occurred_at"]),
             recorded_at=datetime.fromisoformat(row["recorded_at"]),
             key=row["key"],
             branch=row["branch"],
-            causes=tuple(json.loads(row["causes"])),
+            causes=() if row["causes"] == "[]" else tuple(json.loads(row["causes"])),
         )
 
     def _is_tombstone(self, digest: str) -> bool:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar, TypeVar
 
@@ -104,15 +104,16 @@ def encode(payload: Payload, is_erased: Callable[[str], bool]) -> tuple[str, dic
     return payload.model_dump_json(context=(texts, is_erased)), texts
 
 
-def decode(type: str, version: int, stored: str, text_of: Callable[[str], str]) -> Payload:
+def text_filler(text_of: Callable[[str], str]) -> json.JSONDecoder:
+    """Reads stored JSON, with each text in place of its hash."""
+    return json.JSONDecoder(object_hook=lambda part: text_of(part[TEXT_MARK]) if TEXT_MARK in part else part)
+
+
+def decode(type: str, version: int, stored: str, filler: json.JSONDecoder) -> Payload:
     payload_type = PAYLOAD_TYPES.get(type)
     if payload_type is None or version > payload_type.version():
         raise NewerDiary(f"It holds a {type} event of version {version}")
-
-    def with_text(part: Mapping[str, Any]) -> Any:
-        return text_of(part[TEXT_MARK]) if TEXT_MARK in part else part
-
-    fields = json.loads(stored, object_hook=with_text)
+    fields = filler.decode(stored)
     for upgrade in payload_type.upgrades[version - 1 :]:
         fields = upgrade(fields)
     return payload_type.model_validate(fields)

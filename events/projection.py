@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 from events.database import Database
@@ -51,9 +51,13 @@ class Table:
     def __post_init__(self) -> None:
         TABLES[self.name] = self
 
-    @property
+    @cached_property
     def stored(self) -> str:
         return f"{self.name}_rows"
+
+    @cached_property
+    def prose(self) -> list[str]:
+        return [name for name, kind in self.columns.items() if kind == PROSE]
 
     @property
     def key(self) -> str:
@@ -103,9 +107,11 @@ def fingerprint() -> str:
     return text_hash(json.dumps([HANDLERS_VERSION, _statements()]))
 
 
-def sql_value(value: Any) -> Any:
-    if type(value) in _PLAIN:
-        return value
+def sql_values(values: Iterable[Any]) -> list[Any]:
+    return [value if type(value) in _PLAIN else _sql_value(value) for value in values]
+
+
+def _sql_value(value: Any) -> Any:
     if isinstance(value, datetime):
         return stamp(value)
     if isinstance(value, Decimal):
@@ -165,7 +171,7 @@ class Projector:
             self._db.execute(statement)
 
     def execute(self, sql: str, *parameters: Any) -> list[Any]:
-        return self._db.conn.execute(sql, [sql_value(value) for value in parameters]).fetchall()
+        return self._db.conn.execute(sql, sql_values(parameters)).fetchall()
 
     def put(self, table: Table, **values: Any) -> None:
         self._db.conn.execute(_replacing(table.stored, *values), _stored(table, values))
@@ -191,9 +197,8 @@ def _updating(table: str, *columns: str) -> str:
     return f"UPDATE {table} SET {changes} WHERE id = ?"
 
 
-def _stored(table: Table, values: Mapping[str, Any]) -> list[Any]:
-    columns = table.columns
-    return [
-        text_hash(value) if value is not None and columns.get(name) == PROSE else sql_value(value)
-        for name, value in values.items()
-    ]
+def _stored(table: Table, values: dict[str, Any]) -> list[Any]:
+    for name in table.prose:
+        if values.get(name) is not None:
+            values[name] = text_hash(values[name])
+    return sql_values(values.values())
