@@ -7,13 +7,13 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from jinja2 import BytecodeCache, Environment, StrictUndefined
-from jinja2.bccache import Bucket
+from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup, escape
 
 from events.visits_words import in_a_line
 from publish import addresses
 from publish.catalogue import code_version
+from publish.compiled import CompiledTemplates
 from publish.edition import Page
 from publish.imported import typeset
 from publish.markdown import plain_markdown
@@ -39,23 +39,6 @@ def bundled(folder: str) -> dict[str, str]:
     return {path.name: path.read_text(encoding="utf-8") for path in paths}
 
 
-class _Compiled(BytecodeCache):
-    """Compiling takes longer than a small build, so a process does it once."""
-
-    def __init__(self) -> None:
-        self._stored: dict[str, bytes] = {}
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        if bucket.key in self._stored:
-            bucket.bytecode_from_string(self._stored[bucket.key])
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        self._stored[bucket.key] = bucket.bytecode_to_string()
-
-
-_COMPILED = {Environment: _Compiled(), Sandbox: _Compiled()}
-
-
 class Renderer:
     def __init__(
         self, masthead: Masthead, pictures: Pictures, shared: Mapping[str, Any], overrides: Mapping[str, str]
@@ -65,10 +48,12 @@ class Renderer:
         ours = bundled("templates")
         self._salt = key_of(repr([code_version(), masthead, shared, ours, overrides]))
         self._ours = _environment(Environment, ours, masthead, pictures, shared)
+        self._ours.bytecode_cache = CompiledTemplates(code_version())
         self._owners = None
         if overrides:
             templates = ours | {_BUILT_IN + name: text for name, text in ours.items()} | dict(overrides)
             self._owners = _environment(Sandbox, templates, masthead, pictures, shared)
+            self._owners.bytecode_cache = CompiledTemplates(self._salt)
 
     def file(self, page: Page) -> File:
         return File(
@@ -108,7 +93,6 @@ def _environment(
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
-        bytecode_cache=_COMPILED[kind],
     )
     wording = Wording(masthead)
     environment.globals.update(shared, site=masthead)

@@ -15,6 +15,7 @@ from engine.config.presets import PRESETS, RELEASED, preset_templates
 from events.errors import WatchbookError
 from events.media import write_atomically
 from events.payload import text_hash
+from publish.compiled import CompiledTemplates
 from publish.sandbox import FolderLoader, Sandbox, explained, rendered
 
 FOLDER = "prompts"
@@ -163,4 +164,10 @@ def _plain(text: str) -> str:
 @lru_cache(maxsize=8)
 def _environment(templates: tuple[tuple[str, str], ...]) -> Sandbox:
     loader = FolderLoader(FOLDER, {name: _plain(text) for name, text in templates})
-    return Sandbox(loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    return Sandbox(
+        loader=loader,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        bytecode_cache=CompiledTemplates(),
+    )
