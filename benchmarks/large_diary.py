@@ -3,30 +3,32 @@
     python benchmarks/large_diary.py FOLDER              # the usual: 1,000 entries, 100,000 events
     python benchmarks/large_diary.py FOLDER --times 10
 
+Each of two cameras gives 144 five-minute clips a day. Hens and visitors stay for one to three clips, a taught
+detector looks at a frame of each, and the owner gives a lesson every few days.
+
 Every size ends on the same day. Its provider, "lab", has no address, so nothing in it can call a model.
 """
 
 import argparse
-import io
 import json
 import random
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
+from functools import partial
+from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from PIL import Image, ImageDraw
-
+from benchmarks.scale.scenes import CAMERAS, DOINGS, HEIGHT, HENS, PLACES, WIDTH, Scene, draw_scene
 from engine.diary import Diary
 from engine.diary.recipe import recipe_in_files, record_recipe
 from engine.vision.describing.question import UNSEEN
-from events.event import Event
 from events.log import Log, chain_digest
 from events.payload import Payload, encode, text_hash
 from events.payloads import branches, budget, calls, checking, footage, keeping, live, owner, seeing
+from events.payloads.detections import Detection, FrameSeen, Label, LessonTaught
 from events.payloads.entries import ContextRecorded, EntryReflected, EntryWritten, MemorySummarised, ToldFrame
-from events.projection import Projector
 from events.times import BEGINNING, stamp
 
 SETTINGS = """preset = "coop"
@@ -34,7 +36,14 @@ SETTINGS = """preset = "coop"
 [place]
 timezone = "America/Chicago"
 
+[cameras.coop]
+zones = { ramp = [0.1, 0.55, 0.45, 0.85] }
+
+[cameras.run]
+view = "the run"
+
 [models]
+detector = "vision"
 vision = "lab:eyes"
 writer = "lab:pen"
 
@@ -46,12 +55,8 @@ weather = "off"
 news = "off"
 """
 USUAL_ENTRIES, EVENTS_AN_ENTRY, A_DAY, TOLD = 1000, 100, 6, 6
+CLIPS, CLIP_SECONDS = 24, 300  # of each camera, for an entry
 LAST_DAY = datetime(2025, 9, 30, 7, tzinfo=ZoneInfo("America/Chicago"))
-WIDTH, HEIGHT = 640, 360
-HENS = {"Rusty": ("brown", "#a5572b"), "Ink": ("black", "#24242b"), "Pearl": ("white", "#f6f1e6")}
-VISITORS = {"red fox": "#d9662a", "grey cat": "#8b8f98", "black dog": "#33302e", "brown rabbit": "#8d6b4a"}
-DOINGS = ["pecks at the ground", "stands by the feeder", "scratches in the straw", "preens one wing"]
-PLACES = ["near the ramp", "along the fence", "in the open", "beside the water"]
 MOODS = ["calm", "calm", "curious", "content", "watchful", "amused", "uneasy"]
 LEADS = ["At first", "A little later", "Soon", "After that", "For a while", "Then", "By and by", "At last"]
 MUSINGS = [
@@ -65,57 +70,22 @@ CONCERNS = ["The water looks low.", "A fox may be testing the fence.", "Ink keep
 WANTS = ["layer pellets", "straw", "oyster shell", "fence wire"]
 
 
-@dataclass(frozen=True)
-class Scene:
-    jpeg: bytes
-    sentences: list[str]
-    hens: list[str]
-    visitor: str | None
+class Shown(NamedTuple):
+    frame: int
+    at: datetime
+    scene: Scene
+    camera: str
 
 
-def draw_scene(seed: int) -> Scene:
-    """A yard with some of the hens in it, now and then a visitor, and a description that is true of it."""
-    dice = random.Random(seed)
-    hens, visitor = dice.sample(list(HENS), dice.randint(1, 3)), None
-    picture = Image.new("RGB", (WIDTH * 2, HEIGHT * 2), dice.choice(["#cfe6f2", "#dfe7ea", "#f4e3c3"]))
-    pen = ImageDraw.Draw(picture)
-    pen.rectangle((0, 300, 1280, 720), "#8fae68")
-    pen.ellipse((150, 430, 1250, 760), "#c9b285")
-    for x in range(0, 1280, 46):
-        pen.rectangle((x, 210, x + 32, 330), "#d9c7a3")
-    pen.rectangle((70, 170, 350, 410), "#a8402f")
-    pen.polygon([(40, 175), (210, 60), (380, 175)], "#5b4636")
-    pen.rectangle((175, 290, 250, 410), "#3b2a20")
-    pen.polygon([(175, 410), (250, 410), (330, 500), (240, 500)], "#9a7b52")
-    if seed % 12 == 0:
-        visitor = dice.choice(list(VISITORS))
-        x, coat = dice.randint(600, 1000), VISITORS[visitor]
-        for box in ((0, 330, 150, 390), (125, 300, 185, 352), (-70, 335, 15, 365)):
-            pen.ellipse((x + box[0], box[1], x + box[2], box[3]), coat)
-        pen.polygon([(x + 135, 315), (x + 145, 275), (x + 165, 308)], coat)
-        for leg in (20, 115):
-            pen.rectangle((x + leg, 370, x + leg + 14, 420), coat)
-    for name, x in zip(hens, dice.sample(range(380, 1100, 170), len(hens)), strict=True):
-        y, coat = dice.randint(470, 590), HENS[name][1]
-        for leg in (45, 70):
-            pen.line((x + leg, y + 70, x + leg, y + 112), "#d89a2b", 6)
-        pen.polygon([(x + 20, y + 45), (x - 25, y - 20), (x + 45, y + 10)], coat)
-        pen.ellipse((x, y, x + 120, y + 85), coat)
-        pen.ellipse((x + 98, y - 48, x + 124, y - 22), "#cf2f2a")
-        pen.ellipse((x + 85, y - 35, x + 135, y + 25), coat)
-        pen.polygon([(x + 130, y - 16), (x + 155, y - 6), (x + 131, y + 2)], "#e8a92e")
-    jpeg = io.BytesIO()
-    picture.reduce(2).save(jpeg, "JPEG", quality=85)
-    sentences = [f"A {visitor} stands by the fence."] if visitor else []
-    sentences += [f"A {HENS[name][0]} hen {dice.choice(DOINGS)} {dice.choice(PLACES)}." for name in hens]
-    return Scene(jpeg.getvalue(), [*sentences, "The coop door is open."], hens, visitor)
+def kind_of(name: str) -> str:
+    return "chicken" if name in HENS else name.split()[-1]
 
 
 class Bulk:
-    """Stores what `Log.append` would, without its locks and checks, which are most of its time."""
+    """Stores what `Log.append` would, without its locks and checks. A rebuild must follow."""
 
     def __init__(self, log: Log) -> None:
-        self.connection, self.projector = log.db.conn, Projector(log.db)
+        self.connection = log.db.conn
         (last,) = log.query("SELECT position, digest FROM events ORDER BY position DESC LIMIT 1")
         self.position, self.digest = last["position"], last["digest"]
 
@@ -131,7 +101,6 @@ class Bulk:
         self.connection.execute(
             "INSERT INTO events VALUES (?,?,?,?,?,?,?,?,?,?)", [*row.values(), self.digest]
         )
-        self.projector.apply(Event(self.position, payload, at, at, None, on, ordered))
         return self.position
 
 
@@ -142,7 +111,7 @@ class Keeper:
         self.bulk, self.scenes = bulk, [draw_scene(seed) for seed in range(120)]
         self.images = {scene.jpeg: diary.log.media.put(scene.jpeg) for scene in self.scenes}
         self.system = self.recipe.render("system.j2")
-        self.describe = self.recipe.render("describe.j2", **UNSEEN)
+        self.question = self.recipe.render("describe.j2", **UNSEEN)
         self.hens: dict[str, int] = {}
         self.notes: dict[int, list[int]] = {}
         self.concern = 0
@@ -175,54 +144,101 @@ class Keeper:
         )
         return self.add(called, at)
 
-    def watch(self, start: datetime, events: int) -> list[tuple[int, datetime, Scene]]:
-        """Adds that many events of clips and frames, and returns the frames that are chosen."""
-        dice, frames, last = self.dice, [], self.bulk.position + events - 1
-        lively = dice.uniform(0.3, 1) * (1.5 if start.hour in (7, 17) else 1)
-        for minute in range(0, 120, 5):
-            at = start + timedelta(minutes=minute)
-            activity = [footage.Activity(start=30, end=30 + round(dice.uniform(5, 150) * lively))]
-            scanned = footage.FootageScanned(
-                fingerprint=text_hash(stamp(at)),
-                path=f"/footage/{at:%Y%m%d_%H%M%S}.mp4",
-                time_source="path",
-                duration=300,
-                activity=activity * (dice.random() < lively),
-            )
-            clip = self.add(scanned, at)
-            clips_left = (115 - minute) // 5
-            for count in range((last - self.bulk.position - clips_left) // (clips_left + 1)):
-                scene, offset = dice.choice(self.scenes), 40 + 30 * count
-                captured = footage.FrameCaptured(
-                    image=self.images[scene.jpeg],
-                    width=WIDTH,
-                    height=HEIGHT,
-                    role="peak" if dice.random() < 0.8 else "end",
-                    footage=clip,
-                    offset=offset,
-                    score=round(dice.uniform(0.01, 0.1), 3),
-                )
-                moment = at + timedelta(seconds=offset)
-                frames.append((self.add(captured, moment, clip), moment, scene))
-        chosen = sorted(dice.sample(frames, TOLD), key=lambda frame: frame[0])
-        ids = [frame[0] for frame in chosen]
-        others = [frame[0] for frame in frames if frame[0] not in ids]
+    def stays(self, looks: int) -> dict[tuple[str, int], tuple[Scene, range]]:
+        """Who is in that many clips, by camera and number, and all the clips that they stay for."""
+        found: dict[tuple[str, int], tuple[Scene, range]] = {}
+        while len(found) < looks:
+            camera, first = self.dice.choice(CAMERAS), self.dice.randrange(CLIPS)
+            clips = range(first, min(CLIPS, first + min(self.dice.randint(1, 3), looks - len(found))))
+            if not any((camera, clip) in found for clip in clips):
+                found |= dict.fromkeys(product([camera], clips), (self.dice.choice(self.scenes), clips))
+        return found
+
+    def film(self, camera: str, number: int, at: datetime, stay: tuple[Scene, range] | None) -> Shown | None:
+        """Adds a clip, and a frame of it if anybody is there."""
+        file = {
+            "fingerprint": text_hash(camera + stamp(at)),
+            "path": f"/footage/{camera}/{at:%Y%m%d_%H%M%S}.mp4",
+        }
+        scanned = partial(
+            footage.FootageScanned, **file, time_source="path", duration=CLIP_SECONDS, camera=camera
+        )
+        if stay is None:
+            self.add(scanned(), at)
+            return None
+        (scene, clips), dice = stay, self.dice
+        start = dice.randint(10, 140) if number == clips[0] else 0
+        end = dice.randint(160, 290) if number == clips[-1] else CLIP_SECONDS
+        region = text_hash(camera + stamp(at - timedelta(seconds=CLIP_SECONDS * clips.index(number)))) + ":0"
+        boxes = list(scene.boxes.values())
+        path = [(seconds, dice.choice(boxes)) for seconds in range(start, end, 40)]
+        settles = number == clips[-1] and dice.random() < 0.2
+        activity = footage.Activity(start=start, end=end, region=region, path=path, stays=settles)
+        clip = self.add(scanned(activity=[activity]), at)
+        captured = footage.FrameCaptured(
+            image=self.images[scene.jpeg],
+            width=WIDTH,
+            height=HEIGHT,
+            role="peak",
+            footage=clip,
+            offset=dice.randint(start + 1, end - 1),
+            score=round(dice.uniform(0.01, 0.1), 3),
+            region=region,
+            subject=region,
+            changes=boxes,
+            camera=camera,
+        )
+        moment = at + timedelta(seconds=captured.offset)
+        return Shown(self.add(captured, moment, clip), moment, scene, camera)
+
+    def detect(self, shown: Shown) -> None:
+        """It is sure of a hen's name four times in five."""
+        found = []
+        for name, box in shown.scene.boxes.items():
+            about = {"kind": kind_of(name), "box": box, "score": round(self.dice.uniform(0.6, 1), 2)}
+            if hen := self.hens.get(name):
+                odds = round(self.dice.uniform(0.5, 1), 2)
+                about |= {"odds": {hen: odds}, "subject": hen if odds > 0.6 else None}
+            found.append(Detection(**about, by="taught" if hen else "detector"))
+        showing = round(self.dice.uniform(0.2, 0.9), 3)
+        seen = FrameSeen(frame=shown.frame, detector="local", detections=found, showing=showing)
+        self.add(seen, shown.at, shown.frame)
+
+    def teach(self, shown: Shown, at: datetime) -> None:
+        boxes, image = shown.scene.boxes, self.images[shown.scene.jpeg]
+        labels = [Label(kind=kind_of(name), subject=self.hens.get(name), box=boxes[name]) for name in boxes]
+        self.add(LessonTaught(image=image, labels=labels, camera=shown.camera, frame=shown.frame), at)
+
+    def watch(self, start: datetime, events: int) -> list[Shown]:
+        """Adds at most that many events of clips, frames and looks, and returns the frames that are chosen."""
+        stays = self.stays(max(TOLD, (events - 1 - len(CAMERAS) * CLIPS) // 2))
+        filmed = [
+            self.film(camera, clip, start + timedelta(seconds=clip * CLIP_SECONDS), stays.get((camera, clip)))
+            for clip, camera in product(range(CLIPS), CAMERAS)
+        ]
+        frames = list(filter(None, filmed))
+        for shown in frames:
+            self.detect(shown)
+        chosen = sorted(self.dice.sample(frames, TOLD), key=lambda shown: shown.at)
+        ids = [shown.frame for shown in chosen]
+        others = [shown.frame for shown in frames if shown.frame not in ids]
         end = start + timedelta(hours=2)
         self.add(footage.FramesChosen(start=start, end=end, chosen=ids, passed_over=others), start)
         return chosen
 
-    def see(self, frame: int, at: datetime, scene: Scene) -> ToldFrame:
+    def describe(self, shown: Shown) -> ToldFrame:
+        frame, at, scene, _ = shown
         similarity = round(self.dice.uniform(0.45, 0.7) if scene.visitor else self.dice.uniform(0.8, 0.99), 3)
         band = "novel" if similarity < 0.6 else "familiar" if similarity > 0.93 else "mixed"
         self.add(
             seeing.FrameScored(frame=frame, embedder="builtin", similarity=similarity, band=band), at, frame
         )
         text = " ".join(scene.sentences)
-        call = self.call("describe", self.describe, text, at, self.images[scene.jpeg])
+        call = self.call("describe", self.question, text, at, self.images[scene.jpeg])
         described = self.add(seeing.FrameDescribed(frame=frame, text=text, model="lab:eyes"), at, frame, call)
         return ToldFrame(frame=frame, description=described)
 
-    def claims(self, number: int, frames: list[tuple[int, datetime, Scene]]) -> list[checking.Claim]:
+    def claims(self, number: int, frames: list[Shown]) -> list[checking.Claim]:
         dice = self.dice
         claims = [
             checking.Claim(
@@ -231,7 +247,7 @@ class Keeper:
                 kind="seen",
                 sources=[checking.Citation(kind="frame", id=frame)],
             )
-            for count, (lead, (frame, _, scene)) in enumerate(
+            for count, (lead, (frame, _, scene, _)) in enumerate(
                 zip(dice.sample(LEADS, TOLD), frames, strict=True)
             )
         ]
@@ -247,16 +263,19 @@ class Keeper:
         frames = self.watch(start, number * EVENTS_AN_ENTRY - self.bulk.position - after_watching)
         end = start + timedelta(hours=2)
         span = live.Span(start=start, end=end)
-        seen = {"frame": frames[-1][0], "picture": self.images[frames[-1][2].jpeg], "watched": 7200}
-        cycle = add(live.CycleBegan(trigger="timer", since=start, intervals=[span], **seen), end)
-        told, at = [self.see(*frame) for frame in frames], frames[-1][1]
+        tries = [live.CameraTried(camera=camera, has_footage=True) for camera in CAMERAS]
+        seen = {"frame": frames[-1].frame, "picture": self.images[frames[-1].scene.jpeg], "watched": 7200}
+        cycle = add(
+            live.CycleBegan(trigger="timer", since=start, intervals=[span], cameras=tries, **seen), end
+        )
+        told, at = [self.describe(shown) for shown in frames], frames[-1].at
         today = f"It is {at:%A} {at.day} {at:%B %Y}, {at:%H:%M}."
         context = add(ContextRecorded(text=today, facts="{}", seed=dice.randrange(2**28)), at)
         claims = self.claims(number, frames)
         text = "\n\n".join(" ".join(c.text for c in claims if c.paragraph == n) for n in range(3))
-        photo, _, scene = max(frames, key=lambda frame: bool(frame[2].visitor))
+        photo, _, scene, _ = max(frames, key=lambda shown: bool(shown.scene.visitor))
         title = f"A {scene.visitor} calls" if scene.visitor else f"{scene.hens[0]} {dice.choice(PLACES)}"
-        briefing = "\n".join(f"- {t:%H:%M}: {' '.join(each.sentences)}" for _, t, each in frames)
+        briefing = "\n".join(f"- {t:%H:%M}: {' '.join(each.sentences)}" for _, t, each, _ in frames)
         call = self.call("write", f"{today}\n\nWhat the camera saw this time:\n{briefing}", text, at)
         invented = checking.Claim(paragraph=2, text="She laid an egg.", kind="unsupported", fault="no egg")
         drafted = [*claims, *[invented] * (dice.random() < 0.2)]
@@ -289,7 +308,7 @@ class Keeper:
         said = " ".join(claim.text for claim in claims[:4])
         call = self.call("summary", text, said, at)
         add(MemorySummarised(entry=entry, said=said, tone=mood), at, entry, call)
-        for frame, _, scene in frames[:2]:
+        for frame, _, scene, _ in frames[:2]:
             add(
                 keeping.SubjectSighted(
                     entry=entry, frame=frame, subjects=[self.hens[scene.hens[0]]], sure=True
@@ -300,6 +319,8 @@ class Keeper:
         for step in ("sight", "review", "consolidate"):
             add(keeping.KeepingDone(entry=entry, step=step), at, entry)
         self.now_and_then(number, entry, at)
+        if number % 20 == 7:
+            self.teach(frames[0], end)
         add(live.IntervalTried(**dict(span), outcome="told", telling=self.recipe.position), end)
         add(live.CycleEnded(cycle=cycle), end, cycle)
 
@@ -353,6 +374,7 @@ def make_diary(folder: Path, entries: int = USUAL_ENTRIES) -> Path:
             for number, start in enumerate(reversed(starts), 1):
                 keeper.tell(number, start)
             keeper.fork()
+        diary.log.rebuild()
     return folder
 
 

@@ -14,9 +14,10 @@ import sqlite3
 import tempfile
 from pathlib import Path
 
-from benchmarks.scale import cycles, storage
+from benchmarks.scale import cycles, starting, storage
 
 PARTS = {
+    "start": starting.report,
     "cycles": cycles.report,
     "rebuild": storage.rebuilds,
     "append": storage.appends,
@@ -34,9 +35,11 @@ def main() -> None:
     options = parser.parse_args()
     print(f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}, {os.cpu_count()} cores")
     with tempfile.TemporaryDirectory() as temporary:
+        scratch = (options.keep or Path(temporary)).resolve()
+        scratch.mkdir(exist_ok=True)
         for part in options.only or PARTS:
             print(flush=True)
-            PARTS[part](options.diaries, (options.keep or Path(temporary)).resolve())
+            PARTS[part](options.diaries, scratch)
 
 
 if __name__ == "__main__":

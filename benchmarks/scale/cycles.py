@@ -6,7 +6,6 @@ entries. Repeats move a ratio by up to 0.3. Deploying and the Hugo export, which
 """
 
 import statistics
-import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -17,8 +16,9 @@ from click.testing import CliRunner
 
 from benchmarks.large_diary import SETTINGS
 from benchmarks.scale import models
-from benchmarks.scale.measuring import copies, cpu_seconds, heading, processes, row
+from benchmarks.scale.measuring import copies, cpu_seconds, heading, processes, python, row
 from benchmarks.scale.one_cycle import cycle
+from benchmarks.scale.scenes import CAMERAS
 from engine.cli.main import main
 from engine.config.settings import overlay
 from engine.diary import Diary
@@ -31,12 +31,20 @@ Job = Callable[[Path], object]
 
 
 def configure(folder: Path, addresses: tuple[str, str], *, tools: bool = True) -> None:
+    cameras = {name: {"source": f"{addresses[0]}/{name}.jpg"} for name in CAMERAS}  # never opened
+    settings_with(folder, SETTINGS, addresses, cameras=cameras, tools=tools)
+
+
+def settings_with(
+    folder: Path, settings: str, addresses: tuple[str, str], *, tools: bool = True, **more: object
+) -> None:
     changes = {
         "preset": folder.name.partition("-")[0],
         "providers": {"lab": {"base_url": addresses[0], "tools": tools}},
         "alerts": {"urls": [addresses[1]]},
     }
-    (folder / "diary.toml").write_text(tomlkit.dumps(overlay(tomlkit.loads(SETTINGS).unwrap(), changes)))
+    whole = overlay(tomlkit.loads(settings).unwrap(), changes | more)
+    (folder / "diary.toml").write_text(tomlkit.dumps(whole))
 
 
 def prepare(folder: Path) -> None:
@@ -50,10 +58,6 @@ def command(folder: Path, *arguments: str) -> None:
     result = CliRunner().invoke(main, [*arguments, "--diary", str(folder)], catch_exceptions=False)
     if result.exit_code:
         sys.exit(result.output)
-
-
-def python(*arguments: object) -> None:
-    subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, check=True)
 
 
 def medians(job: Job, folders: Sequence[Path], repeats: int) -> list[str]:

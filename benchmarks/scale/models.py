@@ -2,7 +2,7 @@
 
 import random
 
-from benchmarks.large_diary import DOINGS, HENS, PLACES
+from benchmarks.scale.scenes import DOINGS, HENS, PLACES
 from tests.support.model_server import USUAL, ModelServer, tool_call
 from tests.support.yard import Loopback
 
@@ -11,6 +11,12 @@ def describe(call):
     dice = random.Random(call.mark)
     hens = [f"A {HENS[name][0]} hen {dice.choice(DOINGS)} {dice.choice(PLACES)}." for name in HENS]
     return " ".join([*hens, "The coop door is open."])
+
+
+def detect(call):
+    left = random.Random(call.mark).randrange(100, 300)
+    boxes = [[left + 200 * n, 600, left + 200 * n + 140, 850] for n in range(len(HENS))]
+    return {"things": [{"bbox_2d": box, "kind": "bird", "label": "hen", "sure": True} for box in boxes]}
 
 
 def write(call):
@@ -25,7 +31,7 @@ def keep(call):
     return {"sightings": seen} if "sightings" in call.schema["properties"] else {}
 
 
-ANSWERS = {"describe": describe, "write": write, "keep": keep}
+ANSWERS = {"describe": describe, "detect": detect, "write": write, "keep": keep}
 
 
 def serve() -> tuple[str, str]:

@@ -7,13 +7,14 @@ import os
 import sys
 from contextlib import closing
 from datetime import datetime, timedelta
+from itertools import count
 from pathlib import Path
 from uuid import uuid4
 
 from engine.base.importing import importing_for_good
 
 with importing_for_good():
-    from benchmarks.large_diary import draw_scene
+    from benchmarks.scale.scenes import CAMERAS, draw_scene
     from engine.base.progress import Reporter
     from engine.camera import Shot
     from engine.diary import Diary
@@ -28,16 +29,17 @@ class Silent(Reporter):
 
 
 def cycle(folder: Path, *, quiet: bool = False) -> None:
-    """Opens the diary, half an hour after its last cycle, and shows the camera a new scene, or the same."""
+    """Opens the diary, half an hour after its last cycle, and shows each camera a new scene, or the same."""
     with closing(Log(folder, read_only=True)) as log:
         (last,) = log.query("SELECT max(time) AS time FROM cycles")
         (last_entry,) = log.query("SELECT max(id) AS id FROM entry_numbers")
     now = datetime.fromisoformat(last["time"]) + timedelta(minutes=30)
-    jpeg = draw_scene(0 if quiet else 1 + last_entry["id"] % 1000).jpeg + uuid4().bytes
+    seeds = count(0 if quiet else len(CAMERAS) * (1 + last_entry["id"] % 1000))
+    shots = {camera: Shot(draw_scene(next(seeds)).jpeg + uuid4().bytes, now) for camera in CAMERAS}
     with Diary.open(folder, clock=lambda: now) as diary:
         diary.report = Silent()
         trigger = "timer" if quiet else "request"
-        outcome = outcome_of(diary.log, run_cycle(diary, [], lambda: {"main": Shot(jpeg, now)}, trigger))
+        outcome = outcome_of(diary.log, run_cycle(diary, [], shots.copy, trigger))
     if outcome.failures or not (quiet or outcome.entries):
         sys.exit(f"The cycle did not go as planned: {outcome}")
 
