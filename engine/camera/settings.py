@@ -1,3 +1,4 @@
+import re
 from typing import Literal
 
 from pydantic import Field, field_validator
@@ -7,6 +8,7 @@ from engine.keyframes.settings import Area, Areas
 
 _SIZES = {"480p": (640, 480), "720p": (1280, 720), "1080p": (1920, 1080)}
 MOST_CAMERAS = 16
+CAMERA_NAME = re.compile(r"\w[\w -]{0,39}")
 
 
 class CameraSettings(Section):

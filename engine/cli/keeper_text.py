@@ -1,5 +1,6 @@
 """A keeper's state as lines for a terminal."""
 
+from collections.abc import Mapping
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
@@ -10,10 +11,16 @@ from events.ledger import Ledger
 from events.roster import Subject
 
 
-def roster_lines(subjects: list[Subject], zone: ZoneInfo) -> list[str]:
+def roster_lines(subjects: list[Subject], zone: ZoneInfo, views: Mapping[int, str]) -> list[str]:
+    """`views` is where each was last seen."""
     lines = []
     for subject in subjects:
-        seen = f"Last seen {when(subject.last_seen, zone)}." if subject.last_seen else "Not yet surely seen."
+        where = f", in {views[subject.id]}" if subject.id in views else ""
+        seen = (
+            f"Last seen {when(subject.last_seen, zone)}{where}."
+            if subject.last_seen
+            else "Not yet surely seen."
+        )
         named = " Named by the keeper." * (subject.named_by == "keeper")
         lines.append(f"{subject.label}: {subject.looks}. {seen}{named}{' Gone.' * subject.gone}")
         lines += [
@@ -52,7 +59,7 @@ def unmatched_lines(ledger: Ledger, zone: ZoneInfo) -> list[str]:
 
 def state_lines(state: State, zone: ZoneInfo, *, observations: bool = True) -> list[str]:
     sections = {
-        "Roster": roster_lines(state.subjects, zone) if state.subjects else [],
+        "Roster": roster_lines(state.subjects, zone, state.last_views) if state.subjects else [],
         **{
             f"{kind.title()}s": [f"{when(item.opened, zone)} {item.text}" for item in state.of_kind(kind)]
             for kind in ("concern", "plan", "storyline")

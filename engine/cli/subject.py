@@ -15,6 +15,7 @@ from engine.cli.options import (
     print_text,
 )
 from engine.diary import Diary
+from engine.diary.views import where_last_seen
 from engine.owner.talking import add_subject
 from engine.writing.keeping.export import sightings_csv, subject_data
 from events.roster import roster
@@ -33,11 +34,12 @@ def command() -> None:
 def list_subjects(branch: str | None, folder: Path, as_json: bool) -> None:
     """Show each subject, with its notes."""
     with Diary.open(folder, read_only=True) as diary:
-        subjects = roster(Story(diary.log, branch))
+        subjects = roster(story := Story(diary.log, branch))
+        views = where_last_seen(diary, story, subjects)
     if as_json:
         print_json([subject_data(subject, diary.zone) for subject in subjects])
     else:
-        print_text("\n".join(roster_lines(subjects, diary.zone)))
+        print_text("\n".join(roster_lines(subjects, diary.zone, views)))
 
 
 @command.command()

@@ -83,6 +83,7 @@ def command(
             sql = "SELECT id FROM standing_lessons WHERE camera = coalesce(?, camera)"
             if not (numbers := [id for (id,) in diary.log.tuples(sql, camera)]):
                 click.echo("There are no lessons yet. `watchbook teach --help` says how to give one.")
+        detector = diary.settings.models.detector
         sql = "SELECT DISTINCT camera FROM lessons WHERE id IN (SELECT value FROM json_each(?)) ORDER BY 1"
         for (name,) in diary.log.tuples(sql, numbers):
             if not lessons(diary.log, name):
@@ -91,7 +92,10 @@ def command(
                 print_text(f"\nCamera {name}:")
             if is_listing:
                 _list(diary, name)
-            _say_progress(diary, name)
+            if detector == "local":
+                _say_progress(diary, name)
+        if detector != "local" and numbers and not spans:
+            click.echo(_UNFITTED.format(detector))
 
 
 def _lessons(numbers: list[int]) -> str:
@@ -122,9 +126,6 @@ def _list(diary: Diary, camera: str) -> None:
 
 
 def _say_progress(diary: Diary, camera: str) -> None:
-    if (detector := diary.settings.models.detector) != "local":
-        click.echo(_UNFITTED.format(detector))
-        return
     from engine.vision.seeing.progress import progress_of  # it loads the models
 
     try:

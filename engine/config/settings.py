@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import Field, ValidationInfo, field_validator
 
 from engine.base.section import Section
-from engine.camera.settings import MOST_CAMERAS, CameraSettings
+from engine.camera.settings import CAMERA_NAME, MOST_CAMERAS, CameraSettings
 from engine.config.presets import DEFAULT_PRESET, preset_named
 from engine.config.tables.alerts import AlertSettings
 from engine.config.tables.boredom import BoredomSettings
@@ -81,7 +81,7 @@ class Settings(Section):
             raise ValueError("give each camera a table with its name, such as [cameras.coop]")
         names = [camera_key(name) for name in cameras]
         for name in names:
-            if not re.fullmatch(r"\w[\w -]{0,39}", name):
+            if not CAMERA_NAME.fullmatch(name):
                 raise ValueError(
                     f"{name!r} cannot be a camera's name. Use up to 40 letters, digits and spaces"
                 )

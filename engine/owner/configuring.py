@@ -28,7 +28,7 @@ Key = Sequence[str]  # its tables, and then its name
 # All that may be set from a browser. None of them names a program.
 HARMLESS_KEYS = (
     *("preset", "site.title", "spend.monthly", "alerts.urls", "alerts.watch_for", "console.enabled"),
-    "privacy.masks",
+    *("privacy.masks", "roll_calls.*.at", "roll_calls.*.camera"),
     *(f"place.{key}" for key in ("name", "timezone", "latitude", "longitude", "country", "subdivision")),
     *(f"models.{key}" for key in ("vision", "writer", "summary", "checker", "embedding", "detector")),
     *(f"providers.*.{key}" for key in ("base_url", "api_key_env")),

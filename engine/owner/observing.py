@@ -13,6 +13,7 @@ from engine.pipeline.live.requests import Requests
 from engine.pipeline.live.rolls import call_due_rolls
 from engine.pipeline.live.watchdog import ending_if_hung
 from engine.pipeline.live.watching import Watch, kinds_of_source
+from engine.pipeline.watch_cost import WATCHING
 from engine.vision.seeing.detectors import open_detector
 from events.database import disk_fault, is_disk_fault
 from events.errors import WatchbookError
@@ -49,6 +50,8 @@ def _call_rolls(diary: Diary, watch: Watch) -> None:
     if diary.settings.roll_calls:
         has_detector = diary.settings.models.detector != OFF
         call_due_rolls(
-            diary, watch.grab, lambda camera: open_detector(diary, camera) if has_detector else None
+            diary,
+            watch.grab,
+            lambda camera: open_detector(diary, camera, purpose=WATCHING) if has_detector else None,
         )
         send_pressing(diary)

@@ -13,6 +13,7 @@ from engine.diary.calls.spend import daily_limits
 from engine.diary.calls.workload import Workload
 from engine.models.profile import profile_of
 from engine.pipeline.pacing import Pace
+from engine.pipeline.watch_cost import a_days_watch
 from events.frames import Frames
 
 _MONTH = 30  # days
@@ -36,6 +37,11 @@ class Forecast:
     busiest: Quote
     cap: str
     allowances: list[str]
+    watch: Quote  # its part of `likely`
+
+    @property
+    def watch_share(self) -> str:
+        return f"Of that, the watch takes {self.watch.amount}." * bool(self.watch.dollars)
 
     @property
     def amount(self) -> str:
@@ -45,13 +51,15 @@ class Forecast:
             return f"{said}."
         frames = round(self.frames)
         said += f", for {self.entries:,} entries of about {frames} frame{'s' * (frames != 1)}."
+        said = f"{said} {self.watch_share}".strip()
         if self.busiest.amount != self.likely.amount:
             said += f" If all {self.cycles:,} cycles are busy: {self.busiest.amount}."
         return f"{said} {self.cap}".strip()
 
     def as_record(self) -> dict[str, Any]:
         counts = {"cycles": self.cycles, "entries": self.entries}
-        return counts | {"likely": self.likely.as_record(), "busiest": self.busiest.as_record()}
+        quotes = {"likely": self.likely, "busiest": self.busiest, "watch": self.watch}
+        return counts | {name: quote.as_record() for name, quote in quotes.items()}
 
 
 def forecast(diary: Diary, settings: Settings, size: EntrySize | None = None) -> Forecast:
@@ -71,11 +79,15 @@ def forecast(diary: Diary, settings: Settings, size: EntrySize | None = None) ->
         return total, frames
 
     (likely, frames), (busiest, _) = quote(entries, size), quote(cycles, EntrySize(most, most))
+    day, watch = a_days_watch(diary, settings, cycles / _MONTH), Quote(diary)
+    for total, chores in ((likely, day.likely), (watch, day.likely), (busiest, day.busiest)):
+        total.add_chores(chores, _MONTH)
     daily, monthly = settings.spend.daily, settings.spend.monthly
     cap = min((c for c in (monthly, daily and daily * _MONTH) if c is not None), default=None)
     is_capped = cap is not None and cap < likely.dollars
-    stop = f"[spend] allows only {dollars(cap or 0)}, so some entries will wait." * is_capped
-    return Forecast(cycles, entries, frames, likely, busiest, stop, allowances(diary, settings))
+    blind = ", and the watch will be blind at times" * bool(watch.dollars)
+    stop = f"[spend] allows only {dollars(cap or 0)}, so some entries will wait{blind}." * is_capped
+    return Forecast(cycles, entries, frames, likely, busiest, stop, allowances(diary, settings), watch)
 
 
 def month_in_words(diary: Diary) -> str:
@@ -89,6 +101,7 @@ def allowances(diary: Diary, settings: Settings) -> list[str]:
         return []
     workload, a_day, most = Workload(diary), _cycles_in_a_month(diary) / _MONTH, settings.keyframes.per_block
     frames, said = _paced_frames(workload, settings, a_day), {}
+    watching = a_days_watch(diary, settings, a_day).likely
     for model, limit in daily_limits(settings).items():
         pace, effects = Pace(workload, settings, model), []
         if model == settings.models.vision and frames < most:
@@ -100,6 +113,11 @@ def allowances(diary: Diary, settings: Settings) -> list[str]:
             effects.append(
                 f"That is enough for about {limit // an_entry:.0f} entries, and a day has {a_day:.0f} cycles. "
                 "Further entries wait until it is renewed. Fewer cycles under [schedule] would avoid that."
+            )
+        if (watched := sum(each.work.tokens for each in watching if each.model == model)) > limit / 2:
+            effects.append(
+                f"The watch alone is likely to want {round(watched, -3):,.0f}, and is blind once they are used. "
+                "Watch fewer cameras or hours, or use the embedded detector."
             )
         if effects:
             said[model] = " ".join([f"{model} is allowed {limit:,} tokens a day.", *effects])

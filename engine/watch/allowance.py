@@ -4,6 +4,8 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from engine.pipeline.watch_cost import CALLS_AN_HOUR
+
 
 @dataclass
 class Allowance:
@@ -31,7 +33,7 @@ class Allowance:
 
 def of_calls(clock: Callable[[], float]) -> Allowance:
     """For one camera."""
-    return Allowance(20, 1 / 30, clock)
+    return Allowance(20, CALLS_AN_HOUR / 3600, clock)
 
 
 def of_seconds(clock: Callable[[], float]) -> Allowance:

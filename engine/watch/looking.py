@@ -39,6 +39,7 @@ from engine.pipeline.alerts.weighing import (
 from engine.pipeline.alerts.wishes import sought
 from engine.pipeline.live.capturing import take_files
 from engine.pipeline.live.reloading import last_good_recipes
+from engine.pipeline.watch_cost import WATCHING
 from engine.vision.describing.question import TEMPLATE, UNSEEN, read_description
 from engine.vision.planning import stated_view
 from engine.vision.seeing.interface import Detector, Findings, View
@@ -56,7 +57,6 @@ from events.log import Row
 from events.masks import masked
 from events.payloads.detections import Detection, FrameSeen
 
-PURPOSE = "watch"
 _TOKENS = 150
 _LATELY = timedelta(minutes=30)
 _GONE_AFTER = timedelta(minutes=2)  # a detector loses sight of a thing now and then
@@ -207,11 +207,11 @@ class Looker:
         is_allowed = showing.found is None or self._calls.allows(is_newcomer=is_newcomer)
         if not (due and self.may_ask and is_allowed):
             return not unsettled
-        recipe, caller = self._recipe(), Caller(diary, settings.models.vision, PURPOSE)
+        recipe, caller = self._recipe(), Caller(diary, settings.models.vision, WATCHING)
         text = self._describe(caller, recipe, showing, jpeg)
         answers = {wish: by_description(settings, wish, showing, text) for wish in due}
         for wish, answer in sorted(answers.items(), key=lambda pair: pair[1] == "ask"):
-            asker = Caller(diary, recipe.summariser, PURPOSE)
+            asker = Caller(diary, recipe.summariser, WATCHING)
             if answer == "ask":
                 unkept = Frame(
                     0, showing.time, "", 0, 0, "peak", 0, text, 0, None, False, camera=self._camera

@@ -15,6 +15,7 @@ from engine.models.settings import OFF
 from engine.pipeline.alerts.conditions import camera_down
 from engine.pipeline.alerts.notifying import Alert
 from engine.pipeline.live.worker import fault_of
+from engine.pipeline.watch_cost import WATCHING
 from engine.vision.seeing.detectors import open_detector
 from engine.vision.seeing.interface import Detector, Findings, View
 from engine.watch.allowance import Allowance, of_calls, of_seconds
@@ -64,7 +65,7 @@ class Detectors:
             return None
         if detector := self._embedded.get(camera):
             return detector
-        if (detector := open_detector(diary, camera)).is_paid:
+        if (detector := open_detector(diary, camera, purpose=WATCHING)).is_paid:
             return detector  # made afresh, as its question follows the lessons
         return self._embedded.setdefault(camera, _InTurn(detector, self._turn, self.seconds))
 

@@ -48,3 +48,7 @@ class ConsoleSettings(Section):
         name = f"[{host}]" if host.version == 6 else str(host)
         own = f"{socket.gethostname().partition('.')[0].lower()}.local"
         return self.url or f"http://{own if host.is_unspecified else name}:{self.port}"
+
+    @property
+    def reaches_a_phone(self) -> bool:
+        return bool(self.url) or (self.enabled and not ip_address(self.host).is_loopback)

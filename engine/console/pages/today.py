@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from functools import partial
 from typing import Any
 
 from engine.console.asking import Asked, Done, Shown, Way, act
 from engine.console.jobs import CHORES, Job
 from engine.diary import Diary
-from engine.diary.views import views_in
+from engine.diary.views import where_last_seen
 from engine.owner.care.status import NO_ENGINE, Status, status_of
 from engine.owner.talking import leave_note
 from engine.pipeline.live.reloading import settings_problems
@@ -17,15 +17,15 @@ from engine.pipeline.live.requests import Requests, is_running
 from events.errors import WatchbookError
 from events.frames import Frames
 from events.journal import entries
+from events.log import Row
 from events.roster import names_of, roster
-from events.sightings import sighting_at
 from events.story import Story
 from events.visits import visits_between
 from events.visits_words import particulars, who
-from events.withdrawals import REMOVALS
+from events.withdrawals import REMOVALS, in_withdrawn_hours
 
 ENTRY, QUESTION = "entry", "question"  # lanes
-_VISITS_SHOWN = 6
+_VISITS_SHOWN, _SPOTTED_SHOWN, _SPOTTED_FOR = 6, 4, timedelta(days=1)
 _FAILING = {
     "write": "Writing has failed",
     "describe": "Describing has failed",
@@ -82,12 +82,15 @@ def _page(asked: Asked) -> Shown:
         visits_between(log, midnight, zones=diary.settings.zones, last=_VISITS_SHOWN),
         names_of(story),
     )
+    present = [each for each in roster(story) if not each.gone]
+    where = where_last_seen(diary, story, present)
     values = {
         "status": status,
         "wrongs": list(_wrongs(asked, status)),
         "latest": latest,
+        "spotted": _spotted(diary),
         "has_source": diary.settings.has_source,
-        "seen": list(_last_seen(diary, story)),
+        "seen": [(each.label, each.last_seen, where.get(each.id)) for each in present],
         "visits": [(who(visit, names), particulars(visit), visit) for visit in reversed(visits)],
         "entry": next(iter(entries(story, last=1)), None),
         "writing": writing if writing and not _is_overtaken(diary, writing) else None,
@@ -99,11 +102,13 @@ def _page(asked: Asked) -> Shown:
     return Shown("today.html", values, bool(is_busy))
 
 
-def _last_seen(diary: Diary, story: Story) -> Iterator[tuple[str, datetime | None, str]]:
-    views = views_in(diary)
-    for subject in (each for each in roster(story) if not each.gone):
-        seen = sighting_at(story, subject.id, subject.last_seen) if views and subject.last_seen else None
-        yield subject.label, subject.last_seen, views.get(seen.camera, "") if seen else ""
+def _spotted(diary: Diary) -> list[Row]:
+    """What the watch has lately told of, newest first. Its alerts lead here, long before there is a visit to show."""
+    log, sql = diary.log, "SELECT * FROM wishes_met WHERE time >= ? AND is_news ORDER BY time DESC"
+    met = log.query(sql, diary.now() - _SPOTTED_FOR)
+    ids = [row["frame"] for row in met]
+    shown = set(Frames(log).numbered(ids).well_dated().stored().ids()) - in_withdrawn_hours(log, ids)
+    return [row for row in met if row["frame"] in shown][:_SPOTTED_SHOWN]
 
 
 def _wrongs(asked: Asked, status: Status) -> Iterator[Wrong]:

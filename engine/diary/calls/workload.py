@@ -130,6 +130,12 @@ def _guesses(settings: Settings, frames: float) -> Iterator[Chore]:
         )
 
 
+def work_of_a_look(settings: Settings) -> Work:
+    """A first guess at one of the watch's calls."""
+    image = Work(input_tokens=profile_of(settings.models.vision, settings.providers).image_tokens)
+    return _FOR_A_FRAME["detect" if settings.models.detector == "vision" else "describe"] + image
+
+
 class Workload:
     """It reads the diary's history once, when that is first needed."""
 

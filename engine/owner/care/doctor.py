@@ -36,7 +36,7 @@ from engine.pipeline.forecast import month_in_words
 from engine.pipeline.frigate import frigate_cameras
 from engine.pipeline.frigate.following import try_frigate
 from engine.pipeline.live.quota import SPARE_BYTES
-from engine.pipeline.live.sources import LiveCamera, check_wishes, live_cameras
+from engine.pipeline.live.sources import LiveCamera, check_wishes, delay_of_folders, live_cameras
 from engine.pipeline.roll_call.roll import try_roll_calls
 from engine.vision.seeing.detectors import HOW_TO_TURN_ON, open_detector
 from engine.vision.seeing.interface import View
@@ -298,4 +298,6 @@ def _watch(diary: Diary) -> str:
             f"Nothing here can see {wordy[0]!r}. Ask for a kind of animal, a person or a vehicle, "
             "or teach it, or use a larger vision model."
         )
-    return f"`watchbook run` watches day and night for: {'; '.join(wishes)}."
+    return (
+        f"`watchbook run` watches day and night for: {'; '.join(wishes)}. {delay_of_folders(diary)}".strip()
+    )

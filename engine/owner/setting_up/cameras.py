@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
 from engine.camera import CameraError
 from engine.camera.kinds import FOLDER
+from engine.camera.settings import CAMERA_NAME, CameraSettings
 from engine.camera.source import parse_source
 from engine.config.settings import Settings
+from engine.footage.recorders import cameras_in_folder
 from engine.owner.configuring import CHANGED_ELSEWHERE, Key, SettingsEdit, literal
 from events.cameras import SOLE_CAMERA, camera_key, zone_key
 from events.errors import WatchbookError
@@ -51,14 +54,21 @@ def add_camera(edit: SettingsEdit, called: str, login: tuple[str, str, str], kno
     """`login` is its address, user and password, and `known` the cameras in the log. Returns its name."""
     if not login[0]:
         raise WatchbookError(f"Type the camera's address. {_KINDS_OF_ADDRESS}")
-    if is_first_camera(edit.settings):
+    name, is_first = camera_key(called).removeprefix("the "), is_first_camera(edit.settings)
+    if is_first and not _can_take_a_name(edit, name, login[0], known):
         change_camera(edit, SOLE_CAMERA, called or edit.settings.all_cameras[SOLE_CAMERA].view, login)
         return SOLE_CAMERA
-    if not (name := camera_key(called).removeprefix("the ")):
+    if not name:
         raise WatchbookError("With several cameras, each needs a name. Readers of the site will see it.")
     if name in edit.settings.all_cameras:
         raise WatchbookError("Another camera has that name.")
     edit.set(("cameras", name, "source"), _source(edit, name, *login))
+    if is_first:
+        edit.set(("cameras", name, "view"), _as_a_view(called))
+    for roll in (roll for roll, each in edit.settings.roll_calls.items() if not each.camera and not is_first):
+        edit.set(
+            ("roll_calls", roll, "camera"), next(iter(edit.settings.all_cameras))
+        )  # the only one until now
     if name in known and (masks := edit.settings.masks.own.get(SOLE_CAMERA)):  # it had those until now
         edit.set(("cameras", name, "masks"), [list(box) for box in masks])
     return name
@@ -68,8 +78,7 @@ def change_camera(edit: SettingsEdit, name: str, view: str, login: tuple[str, st
     """A new address gets nothing of the old one. With none, the login is for the address that it has."""
     (address, user, password), table = login, _table_of(edit, name)
     if view != (camera := edit.settings.all_cameras[name]).view:
-        has_article = not view or re.match(r"(the|an?|my|our) |\S+['’]s ", view, re.IGNORECASE)
-        edit.set((*table, "view"), (view if has_article else f"the {view}") or None)
+        edit.set((*table, "view"), _as_a_view(view) or None)
     if any(login):
         address = address or parse_source(camera.source, edit.env, edit.folder).address
         edit.set((*table, "source"), _source(edit, name, address, user, password))
@@ -120,6 +129,30 @@ def remove_zone(edit: SettingsEdit, camera: str, name: str, box: Box) -> None:
     if any(zone_key(name) in map(zone_key, wish.zones) for wish in settings.alerts.wishes_on(camera)):
         raise WatchbookError("Something is watched for in that zone. Remove it first, under Alerts.")
     edit.set((*table, "zones", name), None)
+
+
+def _can_take_a_name(edit: SettingsEdit, name: str, address: str, known: Collection[str]) -> bool:
+    """A first camera can, unless something already belongs to [camera], or it is a recorder's folder of several."""
+    settings = edit.settings
+    wished = [camera for wish in settings.alerts.watch_for for camera in wish.cameras]
+    is_spoken_of = SOLE_CAMERA in (
+        name,
+        *known,
+        *wished,
+        *(each.camera for each in settings.roll_calls.values()),
+    )
+    is_blank = not settings.cameras and settings.camera == CameraSettings()
+    if is_spoken_of or not is_blank or not CAMERA_NAME.fullmatch(name):
+        return False
+    with suppress(CameraError, RuntimeError, OSError):
+        found = parse_source(address, {}, edit.folder)
+        return found.kind is not FOLDER or not cameras_in_folder(Path(found.address))
+    return True
+
+
+def _as_a_view(typed: str) -> str:
+    has_article = not typed or re.match(r"(the|an?|my|our) |\S+['’]s ", typed, re.IGNORECASE)
+    return typed if has_article else f"the {typed}"
 
 
 def _table_of(edit: SettingsEdit, camera: str) -> Key:

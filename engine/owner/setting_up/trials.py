@@ -44,5 +44,6 @@ def month_ahead(diary: Diary) -> dict[str, object]:
         "busiest": month.busiest.amount,
         "entries": month.entries,
         "is_capped": bool(month.cap),
+        "watch": month.watch_share,
         "notes": [month.likely.basis, *month.allowances],
     }

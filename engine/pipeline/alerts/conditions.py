@@ -8,6 +8,7 @@ from engine.context.sky import is_daylight
 from engine.diary import Diary
 from engine.diary.calls.spend import has_cap, spending
 from engine.diary.clock.leaps import open_leaps
+from engine.diary.views import views_in
 from engine.pipeline.alerts.meetings import NEWS_FOR
 from engine.pipeline.alerts.missing import added_at, hours_missing, unsure_since
 from engine.pipeline.alerts.notifying import Alert
@@ -56,6 +57,8 @@ def _clock(diary: Diary, since: datetime) -> Iterator[Alert]:
 def camera_down(diary: Diary, camera: str, since: str | datetime, reason: str) -> Alert:
     """It is named for the last good picture, so a cycle and the watch do not both tell of one outage."""
     who = "The camera" if camera == SOLE_CAMERA else f"The {camera} camera"
+    if camera == SOLE_CAMERA and views_in(diary):
+        who = f"The camera on {diary.settings.view_of(camera)}"
     message = f"{who} has given no picture since {when(diary.zone, since)}. {reason.removeprefix(f'Camera {camera}: ')}"
     last = _last_try(diary.log, camera, "fault = ''")
     return Alert(f"camera:{camera}:{last}", message.strip(), camera=camera)

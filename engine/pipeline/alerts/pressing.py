@@ -26,7 +26,7 @@ def pressing_alerts(diary: Diary) -> Iterator[Alert]:
         if frame := Frames(log).well_dated().row(met["frame"], f"{DESCRIPTION} AS text"):
             seen = met["seen"] if met["by"] == "detector" else frame["text"] or met["seen"]
             message = wish_message(diary, met["wish"], met["camera"], met["time"], seen, met["by"])
-            yield Alert(f"wish:{met['id']}", message, True, met["camera"], met["frame"])
+            yield Alert(f"wish:{met['id']}", message, True, met["camera"], met["frame"], page="/#spotted")
     latest = {call.name: call for call in roll_calls_between(log, since) if call.is_news}
     for call in latest.values():
         message = f"{call.message} ({when(diary.zone, call.time)})"

@@ -19,7 +19,7 @@ from engine.pipeline.extras import write_extras
 from engine.pipeline.frigate.following import catch_up
 from engine.pipeline.live.backlog import describe_the_latest, tell_backlog, waiting_intervals
 from engine.pipeline.live.capturing import capture, take_footage
-from engine.pipeline.live.opening import begin_cycle, open_seer, see_undecided
+from engine.pipeline.live.opening import begin_cycle, open_seer, see_for_a_cycle, see_undecided
 from engine.pipeline.live.quota import keep_quota
 from engine.pipeline.live.reloading import recipes_to_try, reload, report_broken_edit
 from engine.pipeline.live.sources import check_wishes
@@ -79,7 +79,7 @@ def run_cycle(
             seer.in_hand = {
                 each.tried.frame: each.jpeg for each in captured if each.tried.frame and each.jpeg
             }
-        cycle = begin_cycle(diary, trigger, captured, see_undecided(seer) if seer else ())
+        cycle = begin_cycle(diary, trigger, captured, see_for_a_cycle(seer) if seer else ())
         _finish(diary, cycle.position, cycle.occurred_at, seer, is_retry=is_retry)
     return cycle.position
 

@@ -9,6 +9,7 @@ from engine.context.schedule import last_cycle, slots_after
 from engine.context.sky import is_daylight
 from engine.diary import Diary
 from engine.keyframes.choosing import decide_on_frames
+from engine.pipeline.alerts.glimpsed import keep_glimpsed
 from engine.pipeline.intervals import scheduled
 from engine.pipeline.live.capturing import Capture
 from engine.pipeline.live.reloading import last_good_recipes, report_broken_edit
@@ -81,6 +82,12 @@ def see_undecided(seer: Seer) -> set[Interval]:
             seer.see_interval(home, paced_keyframes(diary, home))
         else:
             unseen.add(home)
+    return unseen
+
+
+def see_for_a_cycle(seer: Seer) -> set[Interval]:
+    unseen = see_undecided(seer)
+    keep_glimpsed(seer.diary, _current(seer.diary, seer.diary.now() + _TICK).start)
     return unseen
 
 

@@ -17,6 +17,7 @@ from engine.pipeline.frigate import frigate_cameras
 from events.cameras import SOLE_CAMERA, zone_key
 from events.errors import WatchbookError
 from events.frames import cameras_in
+from events.visits_words import listed
 
 RECORDINGS = "recordings"
 
@@ -89,6 +90,18 @@ def check_wishes(diary: Diary) -> None:
             )
 
 
+def delay_of_folders(diary: Diary) -> str:
+    """A sentence, if a camera that is watched for something is a folder."""
+    settings = diary.settings
+    views = [
+        settings.view_of(name)
+        for name, camera in settings.all_cameras.items()
+        if settings.alerts.wishes_on(name) and _folder_of(diary, camera)
+    ]
+    late = "only when the recorder has finished each file. For alerts within seconds, use the camera's own stream."
+    return f"A folder is watched for {listed(views)}, so alerts from there come {late}" if views else ""
+
+
 def recordings_of(diary: Diary, camera: str) -> Path:
     return diary.folder / RECORDINGS / ("" if camera == SOLE_CAMERA else camera)
 
@@ -101,7 +114,12 @@ def all_recordings(diary: Diary) -> list[Path]:
 
 
 def _parts_of(diary: Diary, settings: CameraSettings) -> list[str]:
+    folder = _folder_of(diary, settings)
+    return cameras_in_folder(folder) if folder else []
+
+
+def _folder_of(diary: Diary, settings: CameraSettings) -> Path | None:
     with suppress(CameraError):
         if (source := parse_source(settings.source, diary.env, diary.folder)).kind is FOLDER:
-            return cameras_in_folder(Path(source.address))
-    return []
+            return Path(source.address)
+    return None

@@ -46,8 +46,9 @@ class AskingDetector:
         mapper: Mapper | None = None,
         recipe: Recipe | None = None,
         camera: str = SOLE_CAMERA,
+        purpose: str = "detect",
     ) -> None:
-        self.name, self._camera = diary.settings.models.vision, camera
+        self.name, self._camera, self._purpose = diary.settings.models.vision, camera, purpose
         self._diary, self._mapper, self._patience = diary, mapper, Patience()
         self._form = box_form_of(self.name)
         spellings = {
@@ -102,7 +103,7 @@ class AskingDetector:
         return Findings(found, tuple(caller.calls))
 
     def _caller(self) -> Caller:
-        return Caller(self._diary, self.name, "detect")
+        return Caller(self._diary, self.name, self._purpose)
 
 
 def _fitted(jpeg: bytes) -> tuple[bytes, tuple[int, int]]:

@@ -14,7 +14,11 @@ _CPUS_FOR_A_MODEL = 2
 
 
 def open_detector(
-    diary: Diary, camera: str, executor: Executor | None = None, recipe: Recipe | None = None
+    diary: Diary,
+    camera: str,
+    executor: Executor | None = None,
+    recipe: Recipe | None = None,
+    purpose: str = "detect",
 ) -> Detector:
     """It loads no model until it is asked to look. With no recipe, any template comes from the files."""
     models = diary.settings.models
@@ -23,7 +27,9 @@ def open_detector(
     # On one machine, the models use every core already. A hosted model's rate limit is kept by one process.
     mapper = partial(executor.map, cpus=_CPUS_FOR_A_MODEL) if executor and executor.remote else None
     if models.detector == "vision":
-        return AskingDetector(diary, mapper if models.vision.startswith("local:") else None, recipe, camera)
+        return AskingDetector(
+            diary, mapper if models.vision.startswith("local:") else None, recipe, camera, purpose
+        )
     from engine.vision.seeing.embedded import (
         EmbeddedDetector,  # it brings a dozen modules that others never need
     )

@@ -9,6 +9,7 @@ from engine.config.presets import preset_templates
 from engine.config.settings_file import load_settings
 from engine.console.pages.setup.steps import STEPS
 from engine.diary import load_env
+from engine.owner.care.doctor import examine
 from engine.owner.configuring import save_secrets
 from tests.support.lab import draw_still
 from tests.support.streams import free_port
@@ -210,3 +211,59 @@ def test_another_kind_keeps_edited_prompts_and_subjects_are_named_all_or_none(la
     )
     served.post("/setup/subjects", name=["Ada", "", ""], looks=["red", "white", ""])
     assert len(lab.json("subject", "list")) == 2
+
+
+@pytest.mark.parametrize(
+    ("called", "has_frames", "name"),
+    [("The Coop", False, "coop"), ("Mum’s hens", False, "main"), ("coop", True, "main")],
+)
+def test_a_first_camera_takes_its_name_unless_frames_belong_to_it(
+    lab, served, no_jobs, called, has_frames, name
+):
+    if has_frames:
+        lab.tell("2025-06-01T09:00")
+    served.post("/setup/cameras", address="rtsp://one.invalid/live", view=called)
+    assert list(settings_of(lab).all_cameras) == [name]
+    assert called in settings_of(lab).all_cameras[name].view
+
+
+def test_a_roll_call_is_added_and_removed_and_does_not_stop_a_second_camera(lab, served, no_jobs):
+    lab.configure(
+        preset="coop",
+        camera={"source": "usb:0"},
+        models={"detector": "vision"},
+        roll_calls={"Bedtime": {"at": "21:00"}},
+    )
+    served.post("/setup/cameras", address="usb:1", view="run")
+    path = "/setup/alerts/roll-call"
+    for at, camera, words in (
+        ("dusk", "run", "needs your coordinates"),
+        ("soon", "run", "Type a time"),
+        ("9 pm", "main", "already"),
+        ("22:00", "barn", "elsewhere"),
+    ):
+        assert words in served.post(path, at=at, camera=camera, status=409)
+    assert "Bedtime 2 at 22:30, in the run" in served.post(path, at="10.30 pm", camera="run")
+    assert [each.camera for each in settings_of(lab).roll_calls.values()] == ["main", "run"]
+    served.post(f"{path}/remove", seen=(mark := seen(served, "/setup/alerts")))
+    assert list(settings_of(lab).roll_calls) == ["bedtime 2"] and "counting at 22:30" in served.text("/setup")
+    served.post(f"{path}/remove", seen=mark, status=409)
+
+
+def test_each_cap_is_said_and_so_is_a_model_that_it_cannot_count(lab, served):
+    assert "There is no cap" in served.text("/setup")
+    lab.configure(spend={"daily": 0.5})
+    assert "At most $0.50 a day" in served.text("/setup")
+    said = served.post("/setup/cost", seen=seen(served, "/setup/cost"), cap="5")
+    assert "At most $0.50 a day and $5.00 a month. It cannot count lab:eyes or lab:pen" in said
+
+
+def test_a_watched_folder_is_said_to_alert_late(lab, served, tmp_path):
+    cameras = {"coop": {"source": str(tmp_path)}, "run": {"source": "usb:0"}}
+    lab.configure(cameras=cameras, alerts={"watch_for": [{"what": "a fox", "cameras": "run"}]})
+    assert "finished each file" not in served.text("/setup/alerts")
+    lab.configure(alerts={"watch_for": ["a fox"], "urls": ["json://127.0.0.1"]})
+    with lab.open() as diary:
+        (found,) = examine(diary, "watch")
+    for said in (found.detail, served.text("/setup/alerts")):
+        assert "A folder is watched for the coop, so" in said

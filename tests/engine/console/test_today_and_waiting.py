@@ -1,17 +1,22 @@
 import subprocess
 import sys
 import threading
+from datetime import UTC, datetime
 
 import httpx
+import pytest
 
+from engine.config.settings import Settings
 from engine.console.pages.today import ENTRY, QUESTION
 from engine.console.pages.waiting import RETRY
+from engine.pipeline.alerts.linking import with_a_way_to_act
 from tests.support.checking import draft, with_checker
 from tests.support.console import check_page
 from tests.support.coop import request
 from tests.support.lab import TELLING, WATCHBOOK
 from tests.support.model_server import USUAL, refusal
 from tests.support.streams import free_port, wait_for
+from tests.support.vigil import Vigil, fox
 
 HOSTILE = "<img src=x onerror=alert(1)> & {{ 7 * 7 }}"
 
@@ -39,6 +44,34 @@ def test_today_writes_an_entry_takes_a_note_and_answers_a_question(yard, served,
     assert "A shape was in view" in served.text("/") and "<img src=x" not in served.get("/").text
     yard.lab.run("withdraw", "entry", 1)
     assert "A shape was in view" not in served.text("/")
+
+
+def test_the_fox_that_an_alert_links_to_is_shown_at_once_and_until_it_is_withdrawn(yard, served):
+    vigil = Vigil(yard)
+    yard.now = datetime.now(UTC)
+    yard.lab.configure(console={"url": served.url})
+    (alert,) = vigil.watch(4, run=[fox(1, 9)])
+    vigil.diary.log.close()
+    (met,) = yard.lab.payloads("wish.met")
+    assert alert.endswith("/#spotted") and 'id="spotted"' in served.get("/").text
+    assert "You were alerted to A fox in the run" in served.text("/")
+    yard.lab.run("withdraw", "frame", met["frame"])
+    assert "You were alerted to" not in served.text("/")
+
+
+@pytest.mark.parametrize(
+    ("console", "ending"),
+    [
+        ({"enabled": True}, "watchbook held"),
+        ({"host": "192.168.1.20"}, "watchbook held"),
+        ({"enabled": True, "host": "192.168.1.20"}, "http://192.168.1.20:8002/waiting"),
+    ],
+)
+def test_an_alert_links_only_to_a_console_that_a_phone_can_open(console, ending):
+    assert (
+        with_a_way_to_act(Settings(console=console), "Held.", "/waiting", "watchbook held")
+        == f"Held. {ending}"
+    )
 
 
 def test_today_says_what_is_wrong_and_opening_it_changes_nothing(yard, served, server):

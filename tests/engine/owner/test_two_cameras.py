@@ -54,6 +54,7 @@ def test_a_lesson_is_its_own_cameras_and_under_its_masks(lab, frames, tmp_path):
         }
     assert taught == {"coop": [(None, "left"), (frames["coop"], "left")], "run": [(frames["run"], "right")]}
     coop, run = lab.run("teach").stdout.split("Camera run:")
+    assert (coop + run).count("nothing is learnt") == 1
     assert "egg" in coop and "fox" in run and "fox" not in coop
     lab.run("teach", "--take-back", "1-9999", "--camera", "coop")
     listed = lab.run("teach").stdout
@@ -85,6 +86,8 @@ def test_a_correction_or_withdrawal_leaves_the_other_cameras_frame_of_that_momen
     assert [each["camera"] for each in lab.payloads("lesson.taught")] == ["coop"]
     (sighting,) = csv.DictReader(io.StringIO(lab.run("subject", "sightings").stdout))
     assert (sighting["subject"], sighting["camera"]) == ("Pearl", "coop")
+    for listing in (["subject", "list"], ["state"]):
+        assert "Last seen 2025-06-14 09:00, in the coop." in lab.run(*listing).stdout
     lab.run("correct", "description", frames["coop"], "Pearl sits.")
     assert [each["corrected"] for each in lab.json("frames", "--entry", 1)] == [True, False]
     lab.run("withdraw", "frame", frames["coop"], "--delete-image")

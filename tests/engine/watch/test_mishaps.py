@@ -38,7 +38,7 @@ def embedded(vigil, monkeypatch):
 
     vigil.red_is = A_FOX
     stand_in = SimpleNamespace(name="embedded", is_paid=False, detect=detect)
-    monkeypatch.setattr("engine.watch.post.open_detector", lambda *_: stand_in)
+    monkeypatch.setattr("engine.watch.post.open_detector", lambda *_, **__: stand_in)
     vigil.lab.configure(models={"detector": "local"}, alerts={"watch_for": ["a fox", "a parcel"]})
     vigil.server.answers["lookout"] = {"shown": False, "photo": 1}
     return vigil

@@ -5,6 +5,8 @@ from datetime import timedelta
 import pytest
 
 from engine.owner.withdrawal import withdraw_frame
+from engine.pipeline.alerts.conditions import camera_down
+from engine.pipeline.forecast import forecast
 from engine.pipeline.live.capturing import take_files
 from engine.pipeline.live.cycle import run_cycle
 from events.errors import DiskFault
@@ -128,6 +130,40 @@ def test_a_camera_that_falls_silent_is_told_without_waiting_for_a_cycle(vigil):
     assert alert.startswith("The run camera has given no picture since Mon 02 Jun, 09:00.")
 
 
+def test_the_first_of_several_cameras_is_named_by_its_view_when_it_is_down(lab):
+    lab.configure(camera={"view": "the coop"}, cameras={"run": {}})
+    with lab.open() as diary:
+        assert camera_down(diary, "main", diary.now(), "").message.startswith("The camera on the coop has")
+
+
+def test_a_months_estimate_guesses_at_the_watch_and_then_follows_its_calls(vigil):
+    def month():
+        with vigil.lab.open(clock=lambda: vigil.yard.now) as diary:
+            return forecast(diary, diary.settings)
+
+    def calls(quote):
+        return quote.work["lab:eyes"].calls
+
+    prices = {model: {"input": 1, "output": 1} for model in ("eyes", "pen")}
+    vigil.lab.configure(schedule={"every_minutes": 1440}, providers={"lab": {"prices": prices}})
+    unwatched = month()
+    vigil.lab.configure(cameras={"run": {"source": "usb:0"}})
+    assert calls(month().watch) == 30 * 24 * 60 and "Of that, the watch takes about $" in month().amount
+    assert calls(month().busiest) - calls(unwatched.busiest) == pytest.approx(30 * 24 * 120)
+    assert float(month().likely.dollars - unwatched.likely.dollars) == pytest.approx(
+        float(month().watch.dollars), rel=0.01
+    )
+    vigil.lab.configure(alerts={"watch_for": [{"what": "a fox", "hours": "8:00-10:00"}]})
+    assert calls(month().watch) == 30 * 2 * 60
+    vigil.lab.configure(providers={"lab": {"daily_tokens": 100_000}})
+    assert "The watch alone is likely to want" in month().allowances[0]
+    vigil.watch(20, run=[hen(2, 15)])
+    looks = len(vigil.server.calls)
+    with vigil.lab.asking(*TELLING):
+        run_cycle(vigil.diary, [], dict, "timer")
+    assert looks > 1 and calls(month().watch) == 30 * looks
+
+
 def test_an_alert_that_was_not_taken_is_sent_again_unless_its_frame_is_withdrawn(vigil):
     vigil.yard.loopback.takes_alerts = False
     vigil.watch(4, run=[fox(1, 9)], coop=[fox(1, 9)])
@@ -159,6 +195,19 @@ def test_the_recording_of_a_visit_that_was_told_is_not_told_again_and_one_that_w
         run_cycle(vigil.diary, [], dict, "timer")
     assert len([alert for alert in vigil.yard.alerts if alert.startswith("A fox")]) == 2
     assert [visit["kind"] for visit in vigil.lab.json("visits")] == ["fox", "fox"]
+    assert [each["role"] for each in vigil.lab.payloads("frame.captured") if not each["footage"]] == ["spare"]
+
+
+def test_a_fox_that_the_recording_did_not_give_is_in_the_diary_once_and_can_be_withdrawn(vigil, server):
+    vigil.watch(4, run=[fox(1, 9)])
+    for _ in range(2):
+        with vigil.lab.asking(*TELLING):
+            run_cycle(vigil.diary, [], dict, "timer")
+    (visit,) = vigil.lab.json("visits")
+    assert (visit["kind"], visit["camera"], len(visit["frames"])) == ("fox", "run", 1)
+    assert "fox" in server.of("write")[0].text and len(vigil.yard.alerts) == 1
+    withdraw_frame(vigil.diary, vigil.lab.payloads("wish.met")[0]["frame"], delete=False)
+    assert vigil.lab.json("visits") == []
 
 
 def test_what_no_recording_shows_is_kept_for_the_entry(vigil):

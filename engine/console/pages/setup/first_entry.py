@@ -37,6 +37,7 @@ def _page(asked: Asked) -> Shown:
         is_embedded=diary.settings.models.has_embedded,
         is_running=is_running(diary.folder),
         is_served=diary.settings.console.enabled,
+        console=diary.settings.console,
         command=f"watchbook run --diary {shlex.quote(str(diary.folder))}",
     )
 

@@ -6,9 +6,11 @@ from functools import partial
 from engine.config.settings import Settings
 from engine.console.asking import Asked, Done, Shown, Way, act
 from engine.console.pages.setup.steps import mark_of, require_unchanged, step
+from engine.diary.calls.spend import has_cap
 from engine.models.catalogue import catalogue
 from engine.models.choice import choose_models, download_gb, hosted_keys
 from engine.models.local import extra
+from engine.models.pricing import is_countable
 from engine.models.profile import profile_of
 from engine.owner.configuring import editing, is_overridden
 from engine.owner.setting_up.models import SERVERS, set_cap, use_embedded, use_hosted, use_server
@@ -68,6 +70,12 @@ def _try(asked: Asked) -> Done:
     return Done("/setup/models")
 
 
+def caps_in_words(settings: Settings) -> str:
+    caps = {"day": settings.spend.daily, "month": settings.spend.monthly}
+    said = " and ".join(f"${cap:.2f} a {period}" for period, cap in caps.items() if cap is not None)
+    return f"At most {said}" if said else "There is no cap"
+
+
 def _cost_page(asked: Asked) -> Shown:
     diary = asked.diary
     key = mark_of(diary.settings, f"{diary.now():%F %H}")
@@ -79,7 +87,14 @@ def _cap(asked: Asked) -> Done:
     with editing(asked.folder) as edit:
         require_unchanged(asked, mark_of(edit.settings.spend.monthly))
         set_cap(edit, asked.text("cap"))
-    return Done("/setup/alerts", "The cap is saved." if asked.text("cap") else "There is no monthly cap.")
+    with open_live(asked.folder, read_only=True) as diary:  # as it is after the change
+        settings = diary.settings
+    names = {settings.models.vision, settings.models.writer}
+    unpriced = sorted(name for name in names if not is_countable(name, settings.providers))
+    warning = f" It cannot count {' or '.join(unpriced)}, whose price is unknown." * bool(
+        unpriced and has_cap(diary)
+    )
+    return Done("/setup/entry", f"{caps_in_words(settings)}.{warning}")
 
 
 WAYS = [

@@ -16,8 +16,8 @@ STEPS = {
     "cameras": "Cameras",
     "place": "The place",
     "models": "Models",
-    "cost": "Cost",
     "alerts": "Alerts",
+    "cost": "Cost",  # after the alerts, as the watch may be most of it
     "entry": "First entry",
 }
 _SALT = secrets.token_bytes()  # or a mark would let a password be guessed
@@ -37,5 +37,6 @@ def step(name: str, template: str = "", *, job: Job | None = None, **values: Any
     at = list(STEPS).index(name)
     # Past its scheme, any part of an address may be a token.
     failure = re.sub(r"(?<=\w://)\S*[^\s.,)]", "…", without_commands(job.failure)) if job else ""
+    failure = re.sub(r" in `source`(?: under \[[^]]*\])?", "", failure)  # here they have boxes of their own
     around = {"steps": list(STEPS.items()), "at": at, "job": job, "failure": failure}
     return Shown(f"setup/{template or name}.html", around | values, bool(job and not job.is_over))
