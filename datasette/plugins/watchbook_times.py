@@ -1,4 +1,4 @@
-"""Reads the days and times in filters and questions as the diary's own, and refuses those that it cannot read."""
+"""Reads the times in filters, facets and questions as the diary's own, and refuses those that it cannot read."""
 
 # mypy: allow-untyped-decorators
 
@@ -6,8 +6,9 @@ import re
 from functools import partial
 from typing import Any
 
-from datasette import hookimpl
+from datasette import facets, hookimpl
 from datasette.filters import Filters
+from datasette.utils import escape_sqlite
 from datasette.views import table as table_views
 from datasette.views.base import DatasetteError
 
@@ -24,6 +25,7 @@ _TIMES = {
     "ended",
     "date",
     "was",
+    "asked",
     "due",
     "through",
     "inherited_before",
@@ -32,6 +34,10 @@ _PATTERNS = {"contains", "startswith", "endswith", "like", "notlike", "glob"}
 _WITHIN = {"exact", "date", "in", "contains", "startswith"}
 _OUTSIDE = {"not", "notin"}
 _BOUNDS = {"gt", "gte", "lt", "lte"}
+
+
+def _is_time(column: str) -> bool:
+    return column in _TIMES or bool(re.fullmatch("[a-z]+_at", column))
 
 
 def _unreadable(name: str, reason: object) -> Any:
@@ -60,8 +66,7 @@ class LocalFilters(Filters):  # type: ignore[misc]
     def build_where_clauses(self, table: str) -> tuple[list[str], dict[str, Any]]:
         others, own, patterns = [], [], {}
         for pair, (column, lookup, typed) in zip(self.pairs, self.selections(), strict=True):
-            is_time = column in _TIMES or re.fullmatch("[a-z]+_at", column)
-            if not (is_time and lookup in _PATTERNS | _WITHIN | _OUTSIDE | _BOUNDS):
+            if not (_is_time(column) and lookup in _PATTERNS | _WITHIN | _OUTSIDE | _BOUNDS):
                 others.append(pair)
             elif (spans := self._spans(column, lookup, typed)) is not None:
                 own.append(_clause(f'"{column}"', lookup, spans))
@@ -91,9 +96,23 @@ class LocalFilters(Filters):  # type: ignore[misc]
             raise _unreadable(column, error) from None
 
 
+class LocalDateFacet(facets.DateFacet):  # type: ignore[misc]
+    sql: str
+
+    async def facet_results(self) -> Any:
+        if not self.get_configs():
+            return [], []
+        columns = {column: escape_sqlite(column) for column in await self.get_columns(self.sql, self.params)}
+        days = (f"local_day({name}) as {name}" if _is_time(each) else name for each, name in columns.items())
+        self.sql = f"select {', '.join(days)} from ({self.sql})"
+        return await super().facet_results()
+
+
 @hookimpl
 def startup(datasette: Any) -> None:
-    table_views.Filters = partial(LocalFilters, datasette)  # a hook can add a condition, but not change one
+    # A hook can add a condition or a kind of facet, but not change one.
+    table_views.Filters = partial(LocalFilters, datasette)
+    facets.DateFacet = LocalDateFacet
 
 
 async def _question(datasette: Any, request: Any) -> Any:

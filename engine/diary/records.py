@@ -1,6 +1,7 @@
 """Entries and events as programs get them, from `--json` and from `Watchbook`. Keys may be added, never removed."""
 
 from collections.abc import Container
+from decimal import Decimal
 from difflib import get_close_matches
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -48,8 +49,13 @@ def event_record(event: Event[Payload]) -> dict[str, Any]:
         "occurred_at": event.occurred_at.isoformat(),
         "recorded_at": event.recorded_at.isoformat(),
         "causes": list(event.causes),
-        "payload": event.payload.model_dump(mode="json"),
+        "payload": event.payload.model_dump(mode="json") | _amounts(event.payload),
     }
+
+
+def _amounts(payload: Payload) -> dict[str, str]:
+    """In plain figures, where pydantic would give 2E-8."""
+    return {name: f"{value:f}" for name, value in payload if isinstance(value, Decimal)}
 
 
 def event_type_named(name: str) -> str:

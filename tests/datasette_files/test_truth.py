@@ -167,6 +167,19 @@ def test_money_is_a_number(site, capsys):
     assert re.findall('"(.*)"', capsys.readouterr().out) == ["0.000000000", "0.00000002", "10", "12.50"]
 
 
+def test_the_log_gives_money_in_plain_figures(site):
+    costs = {payload["cost"] for payload in site.lab.payloads("texts.embedded")}
+    assert {"0.00000002", "8", "64"} <= costs and "2E-8" not in site.lab.run("log").stdout
+
+
+def test_a_facet_counts_the_diarys_own_days_and_each_leads_to_its_rows(site):
+    asked = {"_facet_date": ["time", "role"], "_size": 0, "role__not": "none"}
+    facets = site.get("/diary/frames.json", params=asked).json()["facet_results"]
+    assert facets["time"]["results"][0]["value"] == "2025-12-24"  # at 08:00, which in UTC is the 23rd
+    for day in facets["time"]["results"]:
+        assert site.get(day["toggle_url"]).json()["filtered_table_rows_count"] == day["count"]
+
+
 def test_nothing_spent_prints_as_0(lab):
     assert [spent["dollars"] for spent in lab.json("status")["spend"]] == ["0", "0"]
 
