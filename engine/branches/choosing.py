@@ -95,4 +95,7 @@ def _settings_saying(diary: Diary, typed: str, recipe: Recipe) -> str:
                 document.get(table, {}).pop(key, None)
             else:
                 document.setdefault(table, tomlkit.table())[key] = value
+        # An empty heading would clash with the table that the owner may paste in from the manual.
+        if keys != current[table] and table in document and not document[table].as_string().strip():
+            del document[table]
     return tomlkit.dumps(document)

@@ -175,6 +175,7 @@ def compare(one: str, other: str | None, folder: Path, as_json: bool) -> None:
                 print_text(f"[{entry.branch}] {entry.title} ({entry.mood or 'no mood'})\n{entry.text}\n")
     for side, (summary, state) in enumerate(zip(summaries, states, strict=True)):
         lines = state_lines(state, zone, observations=False)
+        lines = lines if lines[1:] else []  # only a keeper has more than the date
         if alone := sum(pair[1 - side] is None for pair in pairs):
             lines.insert(0, f"    Entries that {names[1 - side]} lacks or has held: {alone}")
         print_text("\n".join(["", f"== {_summary_text(diary, summary).lstrip('* ')}", *lines]))
@@ -201,6 +202,7 @@ def use(name: str, folder: Path) -> None:
         pairs = differing_entries(before, Story(diary.log))
         ledger = state_as_of(diary, name, None)[1].ledger
         page = publish_site(diary)
+        refresh_site(diary)  # and its copy online
     replaced, untold = sum(map(all, pairs)), sum(new is None for _, new in pairs)
     click.echo(
         f"{name} is live. Published entries replaced: {replaced}. "

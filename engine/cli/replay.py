@@ -58,6 +58,8 @@ def command(
             print_json(_summary(result, page))
         else:
             _show(result, live_branch(diary.log), page)
+            if diary.settings.deploy.is_set or diary.settings.hugo.site:
+                click.echo("The copy online is as it was, until `watchbook publish` or the next cycle.")
     if result.run.failures:
         raise WatchbookError(
             "\n".join([*result.run.failures, "Nothing is lost: the same command carries on."])

@@ -252,6 +252,15 @@ def test_a_withdrawal_clears_the_clone_even_while_the_host_is_away(yard, origin)
     assert b"entries/1/" not in git(origin, "log", "--name-only", "gh-pages")
 
 
+def test_a_replay_says_that_it_deployed_nothing_and_using_a_branch_deploys_it(lab, origin):
+    lab.configure(deploy={"method": "git", "destination": str(origin)})
+    assert "until `watchbook publish`" in lab.tell("2025-06-01T09:00").stdout
+    assert not git(origin, "branch", "--list")
+    lab.run("branch", "rewrite", "dry", "--set", "narrator.persona=You are dry.")
+    lab.run("branch", "use", "dry")
+    assert lab.entries("dry")[0]["title"].encode() in on_branch(origin)["entries/1/index.html"]
+
+
 def test_a_command_gets_its_arguments_as_typed_and_is_not_run_for_nothing(lab):
     script = "import os, sys; print(sys.argv[2:], os.path.exists('index.html'), file=open(sys.argv[1], 'a'))"
     lab.configure(deploy={"command": [sys.executable, "-c", script, "{diary}/ran", "$HOME; *", "{site}"]})

@@ -42,6 +42,7 @@ def test_a_drier_voice_is_tried_proved_adopted_and_taken_back(lab, server):
     assert (
         "from 0.4 fewer to 0.4 more unsupported" in text and "Entries that dry lacks or has held: 1" in text
     )
+    assert "As of" not in text
     assert "Too few" in lab.run("score", "--branch", "main", "--branch", "dry", "--to", "2025-06-08").stdout
 
     assert (
@@ -53,7 +54,7 @@ def test_a_drier_voice_is_tried_proved_adopted_and_taken_back(lab, server):
     advice = lab.run("branch", "use", "main").stdout.partition("To write them: watchbook ")[2].splitlines()[0]
     lab.run(*advice.split())
     assert len(lab.entries()) == 11 and "lovely" in lab.entries()[-1]["text"]
-    assert "persona" not in (lab.folder / "diary.toml").read_text()
+    assert (lab.folder / "diary.toml").read_text().strip() == settings.strip()
 
 
 def test_with_no_option_a_rewrite_tries_todays_files_and_with_one_it_names_what_it_leaves_out(lab, server):
