@@ -1,5 +1,6 @@
 """Proves that the tests which .ci/newest-python runs are run on the installed wheel."""
 
+import shlex
 import subprocess
 import sys
 import sysconfig
@@ -11,6 +12,7 @@ import engine
 import events
 import publish
 from engine.base.bundled_files import bundled
+from engine.base.extras import install_command
 
 INSTALLED = Path(sysconfig.get_path("purelib"))
 
@@ -33,3 +35,7 @@ def test_the_command_runs_without_the_local_extra():
     command = Path(sysconfig.get_path("scripts"), "watchbook")
     assert version("watchbook") in subprocess.check_output([command, "--version"], text=True)
     assert find_spec("torch") is None
+
+
+def test_the_advice_for_adding_an_extra_needs_no_clone_and_no_registrys_watchbook():
+    subprocess.run([*shlex.split(install_command("youtube")), "--dry-run", "--no-index"], check=True)

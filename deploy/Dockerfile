@@ -2,7 +2,7 @@
 FROM python:3.11-slim
 
 # Add hugo to build a Hugo site.
-RUN apt-get update && apt-get install -y --no-install-recommends rsync openssh-client \
+RUN apt-get update && apt-get install -y --no-install-recommends git rsync openssh-client \
     && rm -rf /var/lib/apt/lists/*
 
 # Add "local" for the embedded models. With no NVIDIA GPU, avoid 3 GB of CUDA with

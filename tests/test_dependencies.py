@@ -2,6 +2,7 @@
 
 import ast
 import re
+import shlex
 import sys
 import tomllib
 from importlib.metadata import distributions, packages_distributions
@@ -9,6 +10,8 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.version import Version
+
+from engine.base.extras import install_command
 
 ROOT = Path(__file__).parent.parent
 FOLDERS = ("events", "publish", "engine", "notebooks", "datasette")
@@ -75,3 +78,19 @@ def test_an_upper_bound_admits_the_installed_release_and_no_later_one_that_may_b
         if release := installed.get(name):  # An extra may be absent.
             next_break = f"{release.major + 1}" if release.major else f"0.{release.minor + 1}"
             assert release < bound <= Version(next_break), name
+
+
+def test_in_a_clone_an_extra_is_added_to_this_python_from_any_folder():
+    assert shlex.split(install_command("ray")) == [
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "-e",
+        f"{ROOT}[ray]",
+    ]
+
+
+def test_the_container_has_each_program_that_a_deploy_method_runs():
+    installed = re.search("apt-get install(.*)", (ROOT / "deploy/Dockerfile").read_text())[1].split()
+    assert {"git", "rsync", "openssh-client"} <= set(installed)

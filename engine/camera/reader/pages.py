@@ -4,6 +4,7 @@ import io
 import re
 from pathlib import Path
 
+from engine.base.extras import install_command
 from engine.camera.interface import CameraError
 from engine.camera.process import ReaderMessage
 from engine.camera.reader.link import Link
@@ -16,7 +17,7 @@ def work(link: Link) -> ReaderMessage:
         import yt_dlp
     except ImportError:
         raise CameraError(
-            "The camera's address is a web page, which needs yt-dlp. In the checkout: pip install '.[youtube]'. "
+            f"The camera's address is a web page, which needs yt-dlp. Add it with `{install_command('youtube')}`. "
             "For a camera of your own, give the address of its stream or snapshot instead.",
             "setup",
         ) from None

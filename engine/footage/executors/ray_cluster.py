@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
 
+from engine.base.extras import install_command
 from engine.footage.executors.base import ATTEMPTS, R, T, give_up
 from events.errors import WatchbookError
 
@@ -19,7 +20,7 @@ class RayExecutor:
             import ray
         except ImportError:
             raise WatchbookError(
-                "A cluster needs the ray extra. In Watchbook's checkout: pip install '.[ray]'"
+                f"A cluster needs the ray extra. Add it with `{install_command('ray')}`."
             ) from None
         self._ray, self._workers = ray, workers
         try:

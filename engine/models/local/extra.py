@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from importlib.util import find_spec
 
+from engine.base.extras import install_command
 from engine.models.errors import ModelUnusable
 
 FOR_GENERATION = ("torch", "transformers", "llguidance")
 FOR_TEXT_EMBEDDING = ("torch", "sentence_transformers")
 FOR_IMAGE_EMBEDDING = ("torch", "transformers")
 FOR_SEEING = ("torch", "transformers", "sklearn")
-HOW_TO_INSTALL = "Install Watchbook with its local extra (in a checkout: pip install '.[local]')."
+HOW_TO_INSTALL = f"Add Watchbook's local extra, with `{install_command('local')}`."
 
 
 def missing(modules: Iterable[str]) -> list[str]:
