@@ -72,7 +72,8 @@ def _settings_text(preset: str, tables: Tables, notes: Sequence[str]) -> str:
     place.update(tables.get("place") or defaults.get("place") or {"timezone": PlaceSettings().timezone})
     if "latitude" not in place:
         for hint in _PLACE_HINTS:
-            place.add(tomlkit.comment(hint))
+            if hint.partition(" = ")[0] not in place:
+                place.add(tomlkit.comment(hint))
     document["place"] = place
     tables = {**tables, "privacy": {"people": "private", **tables.get("privacy", {})}}
     document.update({name: dict(table) for name, table in tables.items() if name != "place"})

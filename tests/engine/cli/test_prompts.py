@@ -1,4 +1,6 @@
+import re
 import shutil
+import tomllib
 
 import pytest
 
@@ -76,3 +78,10 @@ def test_a_diary_with_no_templates_is_told_backed_up_branched_and_tuned(lab, ser
     lab.tell("2025-06-15T09:00")
     assert server.of("describe")[-1].text.startswith("Describe this photo")
     assert "Mind the gate." in server.of("write")[-1].text
+
+
+def test_each_hint_in_a_new_diary_can_be_uncommented(tmp_path):
+    create_diary(tmp_path, "street", {"place": {"timezone": "Europe/Paris", "country": "FR"}}, {})
+    typed = re.sub(r"(?m)^# (\w+ = )", r"\1", (tmp_path / "diary.toml").read_text())
+    place = tomllib.loads(typed)["place"]
+    assert (place["country"], place["latitude"]) == ("FR", 51.48)
