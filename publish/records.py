@@ -228,6 +228,15 @@ def record_of(story: Story, entry: Entry, *, public: PublicVisits, masthead: Mas
     return CardRecord(key_of(card + body + repr(hidden) * bool(hidden)), card, body)
 
 
+def publishable_frames(log: Log, entry: Entry, masthead: Masthead) -> list[Frame]:
+    """Any of these may become its photo, which is settled only after a held entry is accepted."""
+    frames = _own_frames(log, entry)
+    each = {frame.image: frame for frame in filter(None, [_photo_frame(log, entry, frames), *frames])}
+    return [
+        frame for frame in each.values() if frame.stored and blurs_for(log, masthead, frame.image) is not None
+    ]
+
+
 def _revised(log: Log, entry: Entry, people: People) -> list[datetime]:
     """When this revision was made, unless it is the first. The writer's follows hard on what it tells of."""
     if entry.revision == 1:

@@ -45,6 +45,7 @@ def list_held(branch: str | None, folder: Path, as_json: bool) -> None:
         held = [(as_entry(story, event), event.payload.claims) for event in held_entries(story)]
         visits = {entry.number: _visit_lines(diary, story, entry) for entry, _ in held}
         owners = {entry.number for entry in entries(story, "checked = 'owner'")}
+        is_blurred = diary.privacy().people == "private" and diary.settings.site.photos
     if as_json:
         print_json(
             [
@@ -57,6 +58,8 @@ def list_held(branch: str | None, folder: Path, as_json: bool) -> None:
         heading = f"{entry.number}. {entry.title} ({when(entry.time, diary.zone)})"
         heading += "\n  Accepting it would replace your own text." * (entry.number in owners)
         print_text("\n".join([heading, *claim_lines(claims), *visits[entry.number], ""]))
+    if held and is_blurred:
+        click.echo("To check the blurring first, open the Waiting page of `watchbook console`.")
     click.echo("Next: watchbook held accept N, retry N or reject N." if held else "No entry is held.")
 
 

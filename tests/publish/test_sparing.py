@@ -1,6 +1,8 @@
 """People's heads are blurred, and a photo that could not be checked is not published."""
 
 import io
+import re
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from engine.owner.care.doctor import examine
 from events.payloads.detections import LessonsWithdrawn, LessonTaught
 from tests.publish.book import Book, files_in
 from tests.publish.test_hugo import blog  # noqa: F401
+from tests.support.console import Served
 from tests.support.history import hour
 from tests.support.seeing import found, record_seen
 
@@ -135,3 +138,17 @@ def test_a_journal_of_text_alone_has_no_photos(lab, blog, book):  # noqa: F811
     lab.configure(site={"photos": False})
     lab.run("publish")
     assert not photos(book.site) and not photos(blog / "content") and "<img" not in lab.site_text()
+
+
+def test_the_owner_sees_a_held_entrys_pictures_as_readers_will_before_accepting_it(lab, server):
+    lab.configure(models={"detector": "vision"}, privacy={"people": "private", "approval": True})
+    walker = {"bbox_2d": [0, 0, 900, 900], "kind": "person", "label": "", "sure": True}
+    server.answers["detect"] = {"things": [walker]}
+    server.queue("describe", "A man walks by.", "Three women walk by.")  # the second has too few boxes
+    lab.tell("2025-06-01T09:00", "2025-06-01T09:05", "2025-06-01T09:10")
+    assert "Waiting page" in lab.run("held").stdout
+    with closing(Served(lab.folder)) as console:
+        (address,) = re.findall('src="(/pictures/published/.*?)"', console.get("/waiting").text)
+        previewed = console.get(address).content
+    lab.run("held", "accept", 1)
+    assert [photo.read_bytes() for photo in lab.folder.glob("site/photos/*")] == [previewed]

@@ -30,6 +30,16 @@ def _frame(asked: Asked) -> Response:
     return jpeg_response(asked.diary.picture(row["image"]), asked.number("width", 0))
 
 
+def _as_published(asked: Asked) -> Response:
+    from engine.exchange.publishing.building import masthead_of
+    from publish.pictures import LARGE, Pictures
+
+    if not (row := Frames(asked.diary.log).stored().row(asked.number("frame"), "image, width, height")):
+        raise WatchbookError("That picture has left the diary.")
+    pictures = Pictures(asked.diary.log, masthead_of(asked.diary))
+    return jpeg_response(pictures.make((row["image"], row["width"], row["height"]), LARGE))
+
+
 def _entrys(asked: Asked) -> Response:
     """An imported entry's photo is no frame."""
     if not (image := entry_numbered(Story(asked.diary.log), asked.number("number")).image):
@@ -37,4 +47,8 @@ def _entrys(asked: Asked) -> Response:
     return jpeg_response(asked.diary.picture(image), asked.number("width", 0))
 
 
-WAYS = [Way("/pictures/frames/{frame}", _frame), Way("/pictures/entries/{number}", _entrys)]
+WAYS = [
+    Way("/pictures/frames/{frame}", _frame),
+    Way("/pictures/published/{frame}", _as_published),
+    Way("/pictures/entries/{number}", _entrys),
+]

@@ -16,7 +16,7 @@ from engine.writing.keeping.money import show
 from events.claims import drafts_of
 from events.errors import WatchbookError
 from events.event import Event
-from events.journal import Entry, as_entry, held_entries
+from events.journal import Entry, Frame, as_entry, held_entries
 from events.ledger import ledger
 from events.payloads.checking import Claim
 from events.payloads.entries import EntryHeld
@@ -35,6 +35,7 @@ class Held:
     paragraphs: list[list[Claim]]  # empty if no sentence was weighed
     cut: list[Claim]  # from its last draft
     visits: list[str]
+    blurred: list[Frame] | None  # what readers may be shown, if people are private
     retry: Job | None
 
     @property
@@ -73,8 +74,17 @@ def _held(asked: Asked, story: Story, draft: Event[EntryHeld]) -> Held:
         [list(claims) for _, claims in groupby(draft.payload.claims, lambda claim: claim.paragraph)],
         [claim for claim in drafted if claim.kind == "unsupported" and claim.text not in entry.text],
         [visit_line(visit, names, diary.zone, views) for visit in visits],
+        _blurred(diary, entry),
         asked.jobs.get(RETRY, str(draft.position)),
     )
+
+
+def _blurred(diary: Diary, entry: Entry) -> list[Frame] | None:
+    from engine.exchange.publishing.building import masthead_of
+    from publish.records import publishable_frames
+
+    masthead = masthead_of(diary)
+    return publishable_frames(diary.log, entry, masthead) if masthead.spares_people else None
 
 
 def _accept(asked: Asked) -> Done:
