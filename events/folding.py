@@ -1,6 +1,7 @@
 """Models and editors write spaces and hyphens that only look plain, so text is folded before it is matched."""
 
 import re
+import unicodedata
 
 _SPACES = re.compile("[\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
 _HYPHENS = re.compile("[\u2010-\u2012\u2212\ufe63\uff0d]")  # not dashes, which part words
@@ -13,4 +14,4 @@ def fold(text: str) -> str:
 
 def name_key(name: str) -> str:
     """The same for each way of typing one name."""
-    return " ".join(fold(name).casefold().split())
+    return " ".join(fold(unicodedata.normalize("NFKC", name)).casefold().split())

@@ -5,6 +5,7 @@ from pydantic import Field, field_validator
 
 from engine.base.section import Section
 from engine.keyframes.settings import Area, Areas
+from events.cameras import zone_key
 
 _SIZES = {"480p": (640, 480), "720p": (1280, 720), "1080p": (1920, 1080)}
 MOST_CAMERAS = 16
@@ -54,7 +55,7 @@ class CameraSettings(Section):
         if not isinstance(zones, dict):
             raise ValueError('give each zone a name, as in zones = { "nest box" = [0.6, 0.4, 0.9, 0.8] }')
         names = [" ".join(name.split()) for name in zones]
-        if not all(names) or len({name.casefold() for name in names}) < len(names):
+        if not all(names) or len(set(map(zone_key, names))) < len(names):
             raise ValueError("give each zone a name of its own, whatever the letter case")
         for name, box in zip(names, zones.values(), strict=True):
             if not isinstance(box, list | tuple) or len(box) != 4:

@@ -22,7 +22,7 @@ FOLDER = "prompts"
 MAX_TEMPLATES = 100
 MAX_PROMPT_CHARACTERS = 1_000_000
 _LONGEST_NAME = 100
-_NEVER_EMPTY = ("write.j2", "describe.j2")
+_NEVER_EMPTY = ("write.j2", "describe.j2", "detect.j2", "judge.j2")
 _BACKUP = re.compile(r"~$|^[#~]|\.(?:bak|old|orig|swp|tmp)$|^(?:thumbs\.db|desktop\.ini|readme\b)")
 _WRONG_SUFFIX = re.compile(r"(?:\.(?:txt|md|rtf|j2|jinja2?|toml))*+$")
 

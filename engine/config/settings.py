@@ -27,7 +27,7 @@ from engine.footage.settings import FootageSettings
 from engine.keyframes.settings import KeyframeSettings
 from engine.models.settings import OFF, ModelSettings, ProviderSettings, SpendSettings
 from engine.mqtt.settings import MqttSettings
-from events.cameras import SOLE_CAMERA, camera_key
+from events.cameras import SOLE_CAMERA, camera_key, zone_key
 from events.masks import Box, Masks
 
 
@@ -115,13 +115,13 @@ class Settings(Section):
             return rolls
         cameras = _all_cameras(info.data["camera"], info.data["cameras"])
         for name, roll in rolls.items():
-            if not re.fullmatch(r"\w[\w -]{0,39}", name):
+            if not CAMERA_NAME.fullmatch(camera_key(name)):
                 raise ValueError(f"{name!r} cannot be its name. Use up to 40 letters, digits and spaces")
             if roll.camera not in cameras and (roll.camera or len(cameras) > 1):
                 fault = f"there is no camera {roll.camera!r}" if roll.camera else "say which camera counts"
                 raise ValueError(f"in [roll_calls.{name}], {fault}. This diary has: {', '.join(cameras)}.")
             zones = cameras[roll.camera or next(iter(cameras))].zones
-            if roll.zone and roll.zone.casefold() not in map(str.casefold, zones):
+            if roll.zone and zone_key(roll.zone) not in map(zone_key, zones):
                 raise ValueError(
                     f"in [roll_calls.{name}], that camera has no zone {roll.zone!r}. "
                     f"It has: {', '.join(zones) or 'none'}."

@@ -17,8 +17,21 @@ def _inside_the_picture(boxes: tuple[Box, ...]) -> tuple[Box, ...]:
     return boxes
 
 
+def _four_numbers_each(typed: object) -> object:
+    if isinstance(typed, list) and not all(isinstance(box, list | tuple) and len(box) == 4 for box in typed):
+        raise ValueError(
+            "put each area in brackets of its own, as four numbers with points and not commas: [[0, 0, 0.5, 0.1]]"
+        )
+    return typed
+
+
 Area = Annotated[Box, AfterValidator(lambda box: _inside_the_picture((box,))[0])]
-Areas = Annotated[tuple[Box, ...], Field(max_length=100), AfterValidator(_inside_the_picture)]
+Areas = Annotated[
+    tuple[Box, ...],
+    Field(max_length=100),
+    BeforeValidator(_four_numbers_each),
+    AfterValidator(_inside_the_picture),
+]
 
 
 class KeyframeSettings(Section):

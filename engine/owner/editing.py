@@ -1,6 +1,7 @@
 """The owner's own words in an entry, and their own choice of photo. No model is called."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -22,6 +23,7 @@ MAX_BODY = 20_000
 
 def title_and_body(text: str) -> tuple[str, str]:
     """The first line is the title. A blank line parts two paragraphs."""
+    text = unicodedata.normalize("NFC", text)  # or a search would not find a word whose accent is apart
     title, *lines = [line.rstrip() for line in text.strip().splitlines()] or [""]
     title, body = re.sub(r"^#+(\s+|$)", "", title), re.sub(r"\n{3,}", "\n\n", "\n".join(lines).strip())
     if not (title and body):

@@ -8,6 +8,7 @@ from engine.config.owner_files import mistake
 from events.errors import WatchbookError
 
 _REMINDER = r"""Write values like "text" in straight quotes, 'D:\clips', true, 2.5 or ["a", "b"]."""
+_QUOTE_THE_NAME = 'A name with a space or an accent goes in straight quotes, as in [cameras."hen run"].'
 _INVISIBLE = "there is a no-break space or an invisible character. Type the line again."
 
 
@@ -19,8 +20,12 @@ def parse_toml(text: str, source: object) -> dict[str, Any]:
         problem, _, place = str(error).removesuffix(")").rpartition(" (at ")
         if found := re.fullmatch(r"line (\d+), column (\d+)", place):
             line, column = map(int, found.groups())
-            is_visible = text.split("\n")[line - 1][column - 1 : column].isprintable()
-            cause = f"{problem}. {_REMINDER}" if is_visible else _INVISIBLE
+            rest = text.split("\n")[line - 1][column - 1 :]
+            is_in_a_name = problem.startswith(("Expected '='", "Expected ']")) and re.match(
+                r"\w[\w .-]*[=\]]", rest
+            )
+            advice = _QUOTE_THE_NAME if is_in_a_name else _REMINDER
+            cause = f"{problem}. {advice}" if rest[:1].isprintable() else _INVISIBLE
             raise mistake(source, line, f"this is not valid TOML at column {column}: {cause}") from None
         cause = f"this is not valid TOML: {problem}. A quote or bracket, here or above, may be left open."
         raise mistake(source, _last_opening(text), cause) from None

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from engine.config.owner_files import mistake
+from events.cameras import camera_key
 from events.errors import WatchbookError
 
 Location = Sequence[str | int]
@@ -55,7 +56,7 @@ def _misreading(key: str, typed: object, read: object, text: str) -> str | None:
 def _values(typed: Any, read: Any, location: Location) -> Iterator[tuple[Location, Any, Any]]:
     if isinstance(typed, dict) and isinstance(read, dict):
         for key, value in typed.items():
-            yield from _values(value, read.get(key, read.get(key.lower())), [*location, key])
+            yield from _values(value, read.get(key, read.get(camera_key(key))), [*location, key])
     elif isinstance(typed, list) and isinstance(read, list | tuple):
         for index, pair in enumerate(zip(typed, read, strict=False)):
             yield from _values(*pair, [*location, index])
@@ -74,9 +75,16 @@ def _name(location: Location) -> str:
 def _cause(fault: ErrorDetails, model: type[BaseModel], keys: list[str]) -> str:
     name, kind = ".".join(keys), fault["type"]
     if kind == "extra_forbidden":
-        return f"unknown key {name}. {_meant(model, keys)}"
+        is_a_camera = (
+            keys[:-1] == ["camera"] and isinstance(fault["input"], dict) and "source" in fault["input"]
+        )
+        return f"unknown key {name}. " + (
+            f"Did you mean [cameras.{keys[-1]}]?" if is_a_camera else _meant(model, keys)
+        )
     if kind == "value_error":
         return f"{name}: {fault['msg'].removeprefix('Value error, ')}"
+    if kind in ("model_type", "dict_type") and keys[0] == "roll_calls" and len(keys) < 3:
+        return f"{name}: give each roll call a table with its name, such as [roll_calls.night]."
     if kind == "model_type":
         table = _table_at(model, keys)
         return f"{name}: this should be a table, with keys such as {', '.join(list(table.model_fields)[:3])}."
@@ -90,7 +98,9 @@ def _meant(model: type[BaseModel], keys: list[str]) -> str:
     key, beside = keys[-1].lower(), list(_table_at(model, keys[:-1]).model_fields)
     if re.search("(?:password|api.?key|token|secret)$", key):
         return "Keys and passwords go in .env."
-    if near := get_close_matches(key, beside, 1, 0.85):
+    if near := get_close_matches(key, beside, 1, 0.85) or [
+        each for each in beside if each.endswith(f"_{key}")
+    ]:
         return f"Did you mean {near[0]}?"
     if key in model.model_fields:
         is_table = _table_at(model, [key]) is not model

@@ -7,9 +7,11 @@ from datetime import time
 from engine.config.settings import Settings
 from engine.diary import Diary
 from engine.vision.seeing.detectors import HOW_TO_TURN_ON
+from events.cameras import zone_key
 from events.detections import lessons
 from events.errors import WatchbookError
 from events.flock import kind_in
+from events.folding import name_key
 from events.kinds import ANIMAL, lineage, stock_kind
 from events.masks import Box
 from events.roster import Subject, roster
@@ -59,8 +61,8 @@ def roll_of(diary: Diary, name: str) -> Roll:
         if sum(count for each, count in shown.items() if lineage(kind)[0] in lineage(each))
         < (_FEWEST_LESSONS if is_local else 1)
     ]
-    zones = {key.casefold(): box for key, box in settings.all_cameras[camera].zones.items()}
-    zone = zones.get(table.zone.casefold())
+    zones = {zone_key(key): box for key, box in settings.all_cameras[camera].zones.items()}
+    zone = zones.get(zone_key(table.zone))
     obstacle, place = "", zone or (0, 0, 1, 1)
     if settings.models.detector == "off":
         obstacle = f"This diary has no detector. {HOW_TO_TURN_ON}"
@@ -99,5 +101,5 @@ def try_roll_calls(diary: Diary) -> str:
 
 
 def _is_called(taught: str, typed: str) -> bool:
-    taught, typed = (" ".join(each.casefold().split()) for each in (taught, typed))
+    taught, typed = name_key(taught), name_key(typed)
     return typed in (taught, plural(taught)) or lineage(taught)[0] == lineage(typed)[0]

@@ -2,7 +2,9 @@
 
 from contextlib import suppress
 from datetime import time
+from functools import partial
 from pathlib import Path
+from unicodedata import normalize
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -18,6 +20,8 @@ from engine.config.variety.lists import lists_in
 from engine.exchange.importing.posts import read_post
 from engine.exchange.importing.source import JournalFolder
 from engine.exchange.publishing.owners_files import read_owners_work
+from engine.owner.editing import title_and_body
+from engine.pipeline.roll_call.roll import roll_of
 from events.errors import WatchbookError
 
 UTC = ZoneInfo("UTC")
@@ -61,7 +65,13 @@ def settings(text):
         ("place", 'timezone = "EST"', "no summer time"),
         ("place", 'timezone = "GMT+2"', "Name a city"),
         ("privacy", "approval = True", "column 12: Invalid value.*true"),
-        ("privacy", "masks = [0, 0, 0.5, 0.5]", r"valid list.*\)$"),
+        ("privacy", "masks = [0, 0, 0.5, 0.5]", r"brackets of its own.*\[\[0, 0"),
+        ("cameras.run", "ignore = [[0, 0, 0,5, 0,1]]", "points and not commas"),
+        ("cameras.run.zones", "nest box = [0, 0, 1, 1]", "A name with a space or an accent"),
+        ("place", "[cameras.allée]", "A name with a space or an accent"),
+        ("place", '[camera.coop]\nsource = "pi"', r"Did you mean \[cameras.coop\]"),
+        ("roll_calls", 'at = "21:00"', r"such as \[roll_calls.night\]"),
+        ("deploy", 'branch = "pages"', r"Did you mean git_branch\?"),
         ("schedule", "times = [9.00]", "time of day in quotes"),
         ("schedule", 'times = ["9:00" "16:20"]', "column 17: Unclosed array"),
         ("schedule", 'times = ["9:00",', "left open"),
@@ -87,6 +97,33 @@ def test_settings_as_people_type_them():
     assert (typed.narrator.persona, typed.place.position) == ("Dry.\nBrief.", (51.5, 1))
     assert typed.schedule.times == (time(9), time(16, 20))
     assert [(start.hour, end.hour) for start, end in typed.schedule.windows] == [(13, 15), (11, 13), (22, 2)]
+
+
+def test_a_backslash_is_noticed_however_the_camera_is_spelt():
+    with pytest.raises(WatchbookError, match="single quotes"):
+        settings('[cameras."Hen  Run"]\nsource = "D:\\footage"')
+
+
+def test_a_name_is_the_same_however_its_accents_were_saved(lab):
+    apart = partial(normalize, "NFD")
+    lab.configure(
+        cameras={apart("Allée"): {"zones": {apart("café door"): [0, 0, 0.5, 1]}}},
+        roll_calls={
+            "night": {"at": "21:00", "camera": "allée", "zone": "Café_door", "kind": apart("œuf cassé")}
+        },
+    )
+    lab.run("subject", "add", apart("Renée"), "--looks", "white hen")
+    picture = lab.still("2025-06-01T09:00")
+    lab.run("teach", picture, "--camera", "allée", "--shows", "hen,Renée", "--shows", "œuf cassé")
+    with lab.open() as diary:
+        roll = roll_of(diary, "night")
+    assert (roll.zone, list(roll.kinds)) == ((0, 0, 0.5, 1), ["œuf cassé"])
+    assert title_and_body(apart("Renée\nA café.")) == ("Renée", "A café.")
+
+
+def test_zones_that_an_alert_could_not_tell_apart_are_refused():
+    with pytest.raises(WatchbookError, match="a name of its own"):
+        settings('[camera.zones]\n"nest box" = [0, 0, 1, 1]\nnest_box = [0, 0, 1, 0.5]')
 
 
 _PIECES = (
@@ -220,8 +257,9 @@ def test_a_mistake_is_named_in_the_template_that_holds_it(text, cause):
 
 
 @pytest.mark.parametrize(("text", "cause"), [("\n", "is empty"), (r"{\rtf1\ansi Write.}", "rich text")])
-def test_a_prompt_that_was_not_saved_as_text_is_refused(tmp_path, text, cause):
-    put(tmp_path / "prompts/write.j2", text)
+@pytest.mark.parametrize("name", ["write.j2", "detect.j2", "judge.j2"])
+def test_a_prompt_that_was_not_saved_as_text_is_refused(tmp_path, name, text, cause):
+    put(tmp_path / "prompts" / name, text)
     with pytest.raises(WatchbookError, match=cause):
         load_templates(tmp_path, "window")
 
