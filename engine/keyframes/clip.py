@@ -1,6 +1,6 @@
 """A video file, as a source of thumbnails and JPEGs."""
 
-from bisect import bisect_left
+from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -83,6 +83,14 @@ class Clip:
                 with self._open() as demuxer:
                     yield from self._photograph(demuxer, batches_at(demuxer, wanted), rough=rough)
 
+    def photos_again(self, offsets: Iterable[float], size: tuple[int, int]) -> Iterator[Photo]:
+        """The very photos that a scan once gave, whichever moments and shape it would choose today."""
+        self._photo_size = size
+        with self._open() as demuxer:
+            self.key_times = [timed.time for timed in demuxer.packets(lambda a, b: False) if timed.is_key]
+        keys = {round(time, 3): time for time in self.key_times}  # A scan rounds its times.
+        return (photo for _, photo in self.photos_at({keys.get(offset, offset) for offset in offsets}))
+
     def enlarged_at(
         self, times: Collection[float], fit: Callable[[float, float], tuple[int, int]]
     ) -> Iterator[tuple[float, Photo]]:
@@ -105,17 +113,20 @@ class Clip:
     def _sample(self, demuxer: Demuxer, batches: Iterable[Batch]) -> Iterator[Sample]:
         def convert(time: float, frame: av.VideoFrame) -> tuple[Sample, Planes]:
             planes = Planes.of(frame).reduced(self._reduction)
-            return Sample(time, planes.thumbnail(self._turns)), planes
+            return self._sample_of(time, planes), planes
 
         for sample, planes in decode(demuxer.stream, batches, convert, threads=self._threads, rough=True):
-            index = bisect_left(self.key_times, sample.time)
-            is_key = self.key_times[index : index + 1] == [sample.time]
-            if is_key and self._reduction > 1 and len(self._kept) < self._most_kept:
+            if not sample.lag and self._reduction > 1 and len(self._kept) < self._most_kept:
                 self._kept[sample.time] = planes
             yield sample
 
     def _photo(self, time: float, planes: Planes) -> tuple[Sample, Photo]:
-        return Sample(time, planes.thumbnail(self._turns)), planes.photo(self._photo_size, self._turns)
+        return self._sample_of(time, planes), planes.photo(self._photo_size, self._turns)
+
+    def _sample_of(self, time: float, planes: Planes) -> Sample:
+        passed = bisect_right(self.key_times, time)
+        key = self.key_times[passed - 1] if passed else 0.0
+        return Sample(time, planes.thumbnail(self._turns), time - key)
 
 
 def _first_frame(demuxer: Demuxer) -> av.VideoFrame:

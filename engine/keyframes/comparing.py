@@ -13,6 +13,7 @@ from events.masks import Box
 
 LEAST_AREA = 0.003  # Of the frame, at sensitivity 1. A hen is about 0.01.
 _LEAST_CHANGE = 16  # Of 255.
+_SPOT = 0.25  # Of the least area.
 _BEYOND_LIGHT = 60
 _TEXT_BAND = 0.22  # Cameras write the time within this of the top or the bottom.
 _MOST_PATCHES = 12
@@ -35,6 +36,7 @@ class Difference:
     patches: list[Patch]
     labels: Pixels  # 1 where the first patch is, 2 for the second, and 0 elsewhere.
     expected: Pixels  # The scene, in the picture's light.
+    spotless: bool = False  # Nothing differs, not even a shadow or a part of a mover too small to count.
 
     @property
     def area(self) -> float:
@@ -53,15 +55,15 @@ def compare(
     least = LEAST_AREA / settings.sensitivity * width * height
     labels = np.zeros((height, width), np.uint8)
     expected, change = scene, _change(scene, picture)
-    if np.count_nonzero(change > _LEAST_CHANGE // 2) < least:
-        return Difference([], labels, scene)
-    if np.count_nonzero(change > _LEAST_CHANGE // 2) > change.size // 5:
+    if (faint := np.count_nonzero(change > _LEAST_CHANGE // 2)) < least:
+        return Difference([], labels, scene, bool(np.count_nonzero(change > _LEAST_CHANGE) < _SPOT * least))
+    if faint > change.size // 5:
         expected = relight(scene, picture)
         change = _change(expected, picture)
     threshold = max(_LEAST_CHANGE / min(2, settings.sensitivity) ** 0.5, 4 * middle(change[::3, ::3]))
     changed = (change > min(threshold, 40)).view(np.uint8) & watched
-    if cv2.countNonZero(changed) < least:
-        return Difference([], labels, expected)
+    if (count := cv2.countNonZero(changed)) < least:
+        return Difference([], labels, expected, count < _SPOT * least)
 
     # Specks and the hairlines of a shaken camera go; the pieces of one mover join up.
     solid = cv2.dilate(cv2.erode(changed, _SMALL[:2, :2], anchor=(0, 0)), _SMALL[:2, :2], anchor=(1, 1))

@@ -6,7 +6,8 @@ from itertools import pairwise
 from typing import Literal
 
 from engine.keyframes.comparing import Patch, colour_distance
-from engine.keyframes.leavings import ANOTHER_MOVER, meet
+from engine.keyframes.leavings import ANOTHER_MOVER, may_be, meet
+from engine.keyframes.passers import passers
 from engine.keyframes.regions import Region
 from engine.keyframes.scoring import Score
 from events.masks import Box
@@ -16,6 +17,8 @@ Role = Literal["establishing", "before", "peak", "end"]
 
 _STRETCH, _PEAKS_A_STRETCH = 120.0, 4
 _SHARED = 3.0
+_CLEAR, _REACH = 0.9, 10.0  # Seconds from a region, between which its before and end frames are sought.
+_NEARLY, _NEARBY = 0.8, 20  # What may stand in for a peak: its share of the clarity, and samples away.
 HALF_OUT = 0.6
 _VIEW_EVERY = 300.0
 
@@ -26,6 +29,7 @@ class Pick:
     role: Role
     region: int | None = None
     patches: tuple[Patch, ...] = ()
+    passing: bool = False
 
 
 def pick(scores: Sequence[Score], regions: Sequence[Region]) -> list[Pick]:
@@ -33,7 +37,11 @@ def pick(scores: Sequence[Score], regions: Sequence[Region]) -> list[Pick]:
     ended = float("-inf")
     for number, region in enumerate(regions):
         inside = scores[region.first : region.last + 1]
-        picks += [Pick(peak.time, "peak", number, peak.patches) for peak in _peaks(inside)]
+        peaks = _peaks(inside)
+        passing = passers(inside, peaks)
+        picks += [
+            Pick(inside[i].time, "peak", number, inside[i].patches, i in passing) for i in {*peaks, *passing}
+        ]
         if region.first > 0:
             before = _clear_of(scores, region.first, -1).time
             # One picture serves as the end of one region and the start of the next, if they are close.
@@ -70,30 +78,55 @@ def boxes_of(patches: Sequence[Patch]) -> tuple[Box, ...]:
 
 
 def _clear_of(scores: Sequence[Score], edge: int, step: int) -> Score:
-    """A quiet sample beside a region: not the nearest if possible, where a shadow or a heel may be left."""
-    nearest = index = edge + step
-    while abs(scores[index].time - scores[nearest].time) < 0.9:
-        if not 0 <= index + step < len(scores) or scores[index + step].patches:
+    """A quiet sample beside a region: of those that show the same, the one soonest after an I-frame.
+
+    Next to any activity a shadow or a heel may be left, so there it must be spotless, if there is a choice.
+    """
+    quiet = [scores[index := edge + step]]
+    while 0 <= (index := index + step) < len(scores) and not scores[index].patches:
+        if abs(scores[index].time - scores[edge].time) > _REACH or scores[max(index, index - step)].new_view:
             break
-        index += step
-    return scores[index]
+        quiet.append(scores[index])
+    clear = [score for score in quiet if abs(score.time - quiet[0].time) >= _CLEAR] or quiet[-1:]
+    if 0 <= index < len(scores) and scores[index].patches:
+        clear = [score for score in clear if abs(score.time - quiet[-1].time) >= _CLEAR] or clear[:1]
+    return min([*clear, *(score for score in quiet if score.spotless)], key=lambda score: score.lag)
 
 
-def _peaks(scores: Sequence[Score]) -> list[Score]:
+def _peaks(scores: Sequence[Score]) -> list[int]:
     """The clearest moment, then those that show a mover which no earlier pick does."""
-    steadiness = _steadiness(scores)
-    ranked = sorted(range(len(scores)), key=lambda i: -clarity(scores[i].patches) * steadiness[i])
-    peaks = [scores[ranked[0]]]
+    worth = [clarity(score.patches) * still for score, still in zip(scores, _steadiness(scores), strict=True)]
+    ranked = sorted(range(len(scores)), key=lambda i: -worth[i])
+    peaks, clearest = ranked[:1], scores[ranked[0]].patches
     # Each stretch of a long region has its own allowance, so that no hour is crowded out by another.
     nearby: dict[int, list[Sequence[Patch]]] = {}
     for index in ranked[1:]:
         candidate = scores[index]
         stretch = int((candidate.time - scores[0].time) // _STRETCH)
         shown = nearby.setdefault(stretch, [])
-        if len(shown) < _PEAKS_A_STRETCH and shows_more(candidate.patches, [peaks[0].patches, *shown]):
+        if len(shown) < _PEAKS_A_STRETCH and shows_more(candidate.patches, [clearest, *shown]):
             shown.append(candidate.patches)
-            peaks.append(candidate)
-    return peaks
+            peaks.append(index)
+    return list(dict.fromkeys(_cheapest_like(peak, scores, worth) for peak in peaks))
+
+
+def _cheapest_like(peak: int, scores: Sequence[Score], worth: Sequence[float]) -> int:
+    """Of the moments that show each of a peak's movers in the same place, the one soonest after an I-frame."""
+
+    def shows(index: int, mover: Patch) -> bool:
+        return any(
+            meet(patch, mover) and may_be(patch, mover) and patch.area >= _NEARLY * mover.area
+            for patch in _movers(scores[index].patches)
+        )
+
+    alike = [
+        index
+        for index in range(max(0, peak - _NEARBY), min(len(scores), peak + _NEARBY + 1))
+        if scores[index].lag < scores[peak].lag
+        and worth[index] >= _NEARLY * worth[peak]
+        and all(shows(index, mover) for mover in _movers(scores[peak].patches))
+    ]
+    return min(alike, key=lambda index: (scores[index].lag, -worth[index]), default=peak)
 
 
 def _steadiness(scores: Sequence[Score]) -> list[float]:

@@ -33,6 +33,7 @@ _BT709_TO_BGR = np.array(
 class Sample:
     time: float  # Seconds from the start of the clip.
     thumbnail: Pixels  # Upright, full-range YCrCb.
+    lag: float = 0.0  # Seconds since the last I-frame, all of which must be decoded to see it again.
 
 
 @dataclass(frozen=True)

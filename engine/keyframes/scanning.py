@@ -1,7 +1,7 @@
 """One file, from bytes to keyframes: sample, score, look closer, pick, and photograph."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -28,6 +28,7 @@ class Keyframe:
     region: int | None = None  # An index into the scan's activity.
     score: float = 0.0
     changes: tuple[Box, ...] = ()
+    passing: bool = False  # A peak with someone in it who is gone again within seconds.
 
 
 @dataclass(frozen=True)
@@ -49,12 +50,7 @@ class Scan:
 def scan_clip(path: Path, settings: KeyframeSettings, *, fps: float | None = None, threads: int = 1) -> Scan:
     clip = Clip(path, fps=fps, threads=threads, aspect=settings.aspect)
     scorer = Scorer(settings)
-    scores = []
-    for score in scorer.score(clip.samples()):
-        scores.append(score)
-        if len(scores) > 3 and not any(recent.patches for recent in scores[-3:]):
-            clip.forget(scores[-2].time)
-    scores.sort(key=lambda score: score.time)
+    scores = sorted(_forgetting_lulls(clip, scorer.score(clip.samples())), key=lambda score: score.time)
     scores = _looked_closer(clip, scores, settings)
     regions = find_regions(scores, clip.duration)
     wanted = pick(scores, regions)
@@ -70,7 +66,13 @@ def scan_clip(path: Path, settings: KeyframeSettings, *, fps: float | None = Non
         activity=[(region.start, round(region.end, 3)) for region in regions],
         keyframes=[
             Keyframe(
-                round(p.time, 3), p.role, *photos[p.time], p.region, clarity(p.patches), boxes_of(p.patches)
+                round(p.time, 3),
+                p.role,
+                *photos[p.time],
+                p.region,
+                clarity(p.patches),
+                boxes_of(p.patches),
+                p.passing,
             )
             for p in picks
             if p.time in photos
@@ -91,6 +93,19 @@ def scan_still(path: Path | BinaryIO, settings: KeyframeSettings) -> Scan:
     sample, photo = read_still(path, settings.aspect)
     signature = signature_of(sample.thumbnail, settings)
     return Scan(0.0, [], [Keyframe(0.0, "establishing", photo, signature)], signature, signature, 1)
+
+
+def _forgetting_lulls(clip: Clip, scores: Iterable[Score]) -> Iterator[Score]:
+    """Of a quiet stretch, only the first two I-frames and the last two are likely to be picked."""
+    quiet: list[float] = []
+    for score in scores:
+        if score.patches:
+            quiet.clear()
+        elif not score.lag:
+            quiet.append(score.time)
+            if len(quiet) > 4:
+                clip.forget(quiet.pop(2))
+        yield score
 
 
 def _looked_closer(clip: Clip, scores: Sequence[Score], settings: KeyframeSettings) -> list[Score]:

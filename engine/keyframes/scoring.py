@@ -29,6 +29,8 @@ class Score:
     new_view: bool = False  # The first look at the scene, or at the scene in another light.
     scene: Pixels | None = None  # The scene at rest; kept only where activity starts or stops.
     settles: bool = False  # A mover in it has been still for so long that it now joins the scene.
+    lag: float = 0.0  # The sample's.
+    spotless: bool = False
 
     @property
     def change(self) -> float:
@@ -66,7 +68,9 @@ class Scorer:
             picture, new_view = sample.thumbnail, self._last_time is None
             if not new_view:
                 if _is_glare(self.scene, picture):
-                    yield Score(sample.time, scene=self._scene_to_keep() if was_active else None)
+                    yield Score(
+                        sample.time, scene=self._scene_to_keep() if was_active else None, lag=sample.lag
+                    )
                     was_active = False
                     continue
                 difference = compare(self.scene, picture, self._settings)
@@ -86,7 +90,8 @@ class Scorer:
             differed = bool(difference.patches)
             kept = self._scene_to_keep() if new_view or active != was_active else None
             movers = tuple(difference.patches) if active else ()
-            yield Score(sample.time, movers, new_view, kept, self._learn(sample, difference))
+            settles = self._learn(sample, difference)
+            yield Score(sample.time, movers, new_view, kept, settles, sample.lag, difference.spotless)
             if not active:
                 alone.clear()
             elif len(movers) == 1:
@@ -128,7 +133,8 @@ def score_against(scene: Pixels, sample: Sample, settings: KeyframeSettings) -> 
     if _is_glare(scene, sample.thumbnail) or is_relit(scene, sample.thumbnail, difference):
         return None
     active = not all(patch.vacated for patch in difference.patches)
-    return Score(sample.time, tuple(difference.patches) if active else ())
+    movers = tuple(difference.patches) if active else ()
+    return Score(sample.time, movers, lag=sample.lag, spotless=difference.spotless)
 
 
 def is_relit(scene: Pixels, picture: Pixels, difference: Difference) -> bool:

@@ -82,7 +82,7 @@ def stitch(
         kept: Kept | None = Kept(frame, region)
         if frame.role == "peak":
             kept = Kept(frame, region, subject=f"{name}:{number}")
-            if carried and region == carried.region:
+            if carried and region == carried.region and not frame.passing:
                 kept = _carried_peak(kept, carried)
         elif frame.role == "establishing":
             due = view_every and moment.timestamp() // view_every != shown_at.timestamp() // view_every
@@ -101,9 +101,9 @@ def stitch(
     )
     if regions and scan.activity[-1][1] >= scan.duration:
         ending = replace(ending, region=regions[-1])
-        if peaks := [kept for kept in frames if kept.subject and kept.region == ending.region]:
+        if peaks := [k for k in frames if k.subject and k.region == ending.region and not k.frame.passing]:
             ending = replace(ending, subject=peaks[-1].subject, peak=peaks[-1].frame.signature)
-        elif carried:
+        elif carried and carried.region == ending.region:
             ending = replace(ending, subject=carried.subject, peak=carried.peak)
     activity = [
         ActiveSpan(*span, region, trail.path, trail.stays)

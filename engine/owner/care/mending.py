@@ -94,26 +94,29 @@ def _photos_in_footage(diary: Diary, wanted: set[str], places: Sequence[Path]) -
     if not wanted:
         return
     from engine.exchange.importing.photos import clean_jpeg  # these load the decoders
+    from engine.keyframes.clip import Clip
     from engine.keyframes.errors import BadFootage
-    from engine.keyframes.scanning import scan_clip, scan_still
+    from engine.keyframes.scanning import scan_still
 
     log, settings = diary.log, diary.settings
-    frames = Frames.ever(log).showing(wanted).rows("image, footage")
-    sql = "SELECT fingerprint, path, camera FROM footage WHERE id IN (SELECT value FROM json_each(?))"
-    sources = {row["fingerprint"]: row for row in log.query(sql, [frame["footage"] for frame in frames])}
+    frames = Frames.ever(log).showing(wanted).rows('image, footage, "offset", width, height')
+    sql = "SELECT id, fingerprint, path, camera FROM footage WHERE id IN (SELECT value FROM json_each(?))"
+    scanned = {row["id"]: row for row in log.query(sql, [frame["footage"] for frame in frames])}
+    sources = {row["fingerprint"]: row for row in scanned.values()}
     imported = wanted - {frame["image"] for frame in frames}
     for file in [*(Path(row["path"]) for row in sources.values() if row["path"]), *_files_in(diary, places)]:
         with suppress(OSError, BadFootage, WatchbookError):  # another file may yet serve
             if not (wanted and file.is_file()):
                 continue
-            if source := sources.pop(fingerprint(file), None):
-                scanning = settings.scanning(source["camera"])
-                scan = (
-                    scan_still(file, scanning)
-                    if is_still(file)
-                    else scan_clip(file, scanning, fps=settings.footage.fps)
-                )
-                yield from (keyframe.photo.jpeg for keyframe in scan.keyframes)
+            source = sources.pop(fingerprint(file), None)
+            if source and is_still(file):
+                yield scan_still(file, settings.scanning(source["camera"])).keyframes[0].photo.jpeg
+            elif source:
+                ids = {row["id"] for row in scanned.values() if row["fingerprint"] == source["fingerprint"]}
+                own = [frame for frame in frames if frame["footage"] in ids]
+                offsets, size = [frame["offset"] for frame in own], (own[0]["width"], own[0]["height"])
+                photos = Clip(file, fps=settings.footage.fps).photos_again(offsets, size)
+                yield from (photo.jpeg for photo in photos)
             elif imported & wanted and is_still(file):
                 yield clean_jpeg(file)
 

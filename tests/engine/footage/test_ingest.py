@@ -156,6 +156,15 @@ def test_a_better_look_in_the_next_clip_is_the_one_told(log, card):
     assert share_of(RED, log.media.get(peak["image"])) > 0.075
 
 
+def test_a_fox_among_hens_that_the_last_clip_showed_is_told(log, card):
+    hens = [Visit(3, 60, area=0.03, at=(x, 0.5), to=(x + 0.1, 0.5)) for x in (0.2, 0.7)]
+    fox = Visit(20, 22, area=0.02, at=(0.83, 0.4), to=(0.83, 0.6))
+    write_series(card, yard([*hens, fox]), clips=3, seconds=14)
+    ingest_into(log, [card])
+    times = [(datetime.fromisoformat(frame["time"]) - NOON).total_seconds() for frame in choose(log)]
+    assert sum(20 <= time < 22 for time in times) == 1
+
+
 def test_two_cameras_keep_their_own_views(log, card):
     for camera in (1, 2):
         write_series(card / str(camera), yard([Visit(6, 14)] * (camera == 1), seed=camera), clips=3)

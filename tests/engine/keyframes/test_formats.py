@@ -1,6 +1,7 @@
 import io
 import struct
 from datetime import UTC, datetime
+from fractions import Fraction
 from zoneinfo import ZoneInfo
 
 import av
@@ -9,6 +10,7 @@ import pytest
 from PIL import Image
 
 from engine.footage.timing import time_of
+from engine.keyframes.clip import Clip
 from engine.keyframes.errors import BadFootage
 from engine.keyframes.scanning import scan_clip, scan_still
 from engine.keyframes.settings import KeyframeSettings
@@ -88,6 +90,16 @@ def test_a_large_photo_is_the_same_kept_or_decoded_again(tmp_path, monkeypatch):
     assert_one_visit(kept := scan_clip(path, DEFAULTS, threads=2))
     monkeypatch.setattr("engine.keyframes.clip._KEPT_BYTES", 0)
     assert scan_clip(path, DEFAULTS) == kept
+
+
+@pytest.mark.parametrize("options", [{}, B_FRAMES])
+def test_photos_can_be_made_again_from_their_rounded_times(tmp_path, options):
+    visits, rate = [Visit(4, 6, to=None), Visit(9, 14, to=None)], Fraction(2000, 1001)
+    path = write_clip(tmp_path / "a.mp4", 14, visits, size=(1024, 1024), fps=rate, gop=7, options=options)
+    photos = {frame.time: frame.photo for frame in scan_clip(path, DEFAULTS).keyframes}
+    clip = Clip(path, aspect="16:9")
+    assert set(clip.photos_again(photos, (512, 512))) == set(photos.values())
+    assert {time in [round(key, 3) for key in clip.key_times] for time in photos if time} == {True, False}
 
 
 def test_past_the_limit_of_keyframes_the_peaks_stay(tmp_path, monkeypatch):

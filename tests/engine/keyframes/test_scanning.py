@@ -100,6 +100,33 @@ def test_two_seconds_between_distant_i_frames_are_found_alone_or_in_company(scan
     assert all(shows(result, visit) for visit in (lone, hen, fox))
 
 
+@pytest.mark.parametrize("gop", [10, 40, 100])
+@pytest.mark.parametrize("start", [12.3, 13.9, 17.1])
+def test_a_fox_that_brushes_past_a_hen_of_its_colour_is_shown(scan, gop, start):
+    hens = [Visit(2, 30, area=0.03, at=(x, 0.5), to=None) for x in (0.2, 0.7)]
+    fox = Visit(start, start + 2, area=0.02, at=(0.8, 0.35), to=(0.8, 0.65))
+    result = scan(26, [*hens, fox], gop=gop, size=(160, 90))
+    assert [start <= peak.time < start + 2 for peak in peaks(result)].count(True) == 1
+    assert len(peaks(result)) <= 2
+
+
+@pytest.mark.parametrize("codec", ["libx264", "libx265"])
+def test_i_frames_are_photographed_where_they_show_the_same(scan, codec):
+    result = scan(34, [Visit(12.5, 26, to=None)], codec=codec, gop=100, size=(160, 90))
+    assert [(frame.role, frame.time) for frame in result.keyframes] == [
+        ("establishing", 0),
+        ("before", 10),
+        ("peak", 20),
+        ("end", 30),
+    ]
+
+
+def test_an_i_frame_with_the_visitors_nose_in_it_is_no_before_frame(scan):
+    nose = Visit(7.9, 8.4, area=0.002, at=(0.02, 0.5), to=None)
+    result = scan(14, [nose, Visit(8.4, 12, to=None)], gop=40)
+    assert [frame.time for frame in result.keyframes if frame.role == "before"] == [4]
+
+
 def test_ntsc_rate_decodes_only_i_frames(scan):
     assert scan(10, fps=Fraction(30000, 1001), gop=60, size=(160, 90)).frames_scored <= 7
 

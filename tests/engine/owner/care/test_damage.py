@@ -18,7 +18,7 @@ from events.log import Log
 from events.media import image_hash
 from events.payloads.owner import NoteLeft
 from events.verify import find_faults
-from tests.support.clips import write_clip
+from tests.support.clips import Visit, write_clip
 
 _PAGE = 4096
 
@@ -205,10 +205,11 @@ def test_a_photo_is_mended_from_its_footage_wherever_that_now_is(lab, tmp_path):
     assert lab.json("verify", "--from", tmp_path / "moved")["faults"] == []
 
 
-def test_photos_are_mended_from_a_clip(lab):
-    lab.footage.mkdir()
-    write_clip(lab.footage / "20250601_090000.mp4", 4)
+def test_photos_are_mended_from_a_clip_though_a_scan_would_now_give_others(lab):
+    write_clip(lab.footage / "20250601_090000.mp4", 8, [Visit(3, 6)], gop=40)
     lab.replay()
+    lab.configure(keyframes={"ignore": [[0, 0, 1, 1]], "aspect": "4:3"})
+    assert len(photos_in(lab.folder)) > 1
     for photo in photos_in(lab.folder):
         photo.unlink()
     assert lab.json("verify", fails=True)["faults"] and not lab.json("verify", "--mend")["faults"]
