@@ -74,8 +74,8 @@ class Feed(Protocol):
 class Camera(Protocol):
     kind: str  # Never the address. "http" gives way to what the first response shows it to be.
 
-    def grab(self) -> Shot:
-        """A fresh picture, or CameraError, within the timeout."""
+    def grab(self, back: int = 0) -> Shot:
+        """A fresh picture, or CameraError, within the timeout. A folder can go `back` by so many from its newest."""
 
     def feed(
         self, folder: Path, is_wanted: Callable[[], bool], onlooker: Onlooker | None = None

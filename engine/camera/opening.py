@@ -53,8 +53,8 @@ class _Camera:
         self.kind = family.name
         self._family, self._job, self._clock = family, job, clock
 
-    def grab(self) -> Shot:
-        return self._grab_within(self._job.timeout)
+    def grab(self, back: int = 0) -> Shot:
+        return self._grab_within(self._job.timeout, back)
 
     def feed(
         self, folder: Path, is_wanted: Callable[[], bool], onlooker: Onlooker | None = None
@@ -79,7 +79,7 @@ class _Camera:
         job = replace(self._job, task="record", folder=str(folder.absolute()), glances=bool(onlooker))
         return Recorder(job, self._clock, is_wanted, self._grab_within, self._family.shuns_retries, onlooker)
 
-    def _grab_within(self, seconds: float) -> Shot:
-        answer = run_job(replace(self._job, clock_offset=offset_of(self._clock())), seconds)
+    def _grab_within(self, seconds: float, back: int = 0) -> Shot:
+        answer = run_job(replace(self._job, clock_offset=offset_of(self._clock()), back=back), seconds)
         self.kind = answer.get("source", self.kind)
         return shot_of(answer, self._clock())

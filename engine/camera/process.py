@@ -42,6 +42,7 @@ class ReaderJob:
     folder: str = ""  # With none, "record" only glances.
     glances: bool = False
     part: str = ""  # Which of the cameras in a recorder's folder.
+    back: int = 0  # How many pictures before a folder's newest.
     clock_offset: float = 0.0  # The engine's clock less the system's.
     aspect: str = AUTO
 

@@ -7,12 +7,13 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
+from engine.base.progress import Reporter, T
 from engine.camera import CameraError, Glance, Shot
 from engine.diary import Diary
 from engine.pipeline.alerts.notifying import Alert
@@ -100,6 +101,13 @@ def _started(work: Callable[[], None]) -> threading.Thread:
     return thread
 
 
+class _NoProgress(Reporter):
+    """Or each file of a watched folder would leave a line."""
+
+    def track(self, items: Iterable[T], label: str, total: int) -> Iterator[T]:
+        return iter(items)
+
+
 def _serve(folder: Path) -> None:
     to_engine = os.fdopen(os.dup(sys.stdout.fileno()), "wb", buffering=0)
     os.dup2(
@@ -108,6 +116,7 @@ def _serve(folder: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the engine says when to stop
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     diary = open_live(folder)
+    diary.report = _NoProgress()
     duties, services = Duties(diary, to_engine), []
     with suppress(EOFError, KeyboardInterrupt, pickle.UnpicklingError):
         services = duties.begin()

@@ -2,9 +2,11 @@
 
 import time
 from collections.abc import Callable, Iterator
+from itertools import count
 
 from engine.camera import Shot
 from engine.diary import Diary
+from engine.pipeline.live.sources import LiveCamera, folder_of, live_cameras
 from engine.pipeline.roll_call.calling import call_roll
 from engine.pipeline.roll_call.roll import camera_for
 from engine.pipeline.roll_call.rounds import rolls_due
@@ -18,7 +20,14 @@ def call_due_rolls(
 ) -> None:
     for name in rolls_due(diary):
         camera = camera_for(diary.settings, name)
-        call_roll(diary, name, _shots(grab, camera), detector_of(camera))
+        live = live_cameras(diary).get(camera)
+        shots = _latest_in(diary, live) if live and folder_of(diary, live.settings) else _shots(grab, camera)
+        call_roll(diary, name, shots, detector_of(camera))
+
+
+def _latest_in(diary: Diary, folder: LiveCamera) -> Iterator[Shot]:
+    """Its next picture may be minutes away."""
+    yield from map(folder.open(diary).grab, count())
 
 
 def _shots(grab: Callable[[str], Shot], camera: str) -> Iterator[Shot]:

@@ -96,7 +96,7 @@ def delay_of_folders(diary: Diary) -> str:
     views = [
         settings.view_of(name)
         for name, camera in settings.all_cameras.items()
-        if settings.alerts.wishes_on(name) and _folder_of(diary, camera)
+        if settings.alerts.wishes_on(name) and folder_of(diary, camera)
     ]
     late = "only when the recorder has finished each file. For alerts within seconds, use the camera's own stream."
     return f"A folder is watched for {listed(views)}, so alerts from there come {late}" if views else ""
@@ -114,11 +114,11 @@ def all_recordings(diary: Diary) -> list[Path]:
 
 
 def _parts_of(diary: Diary, settings: CameraSettings) -> list[str]:
-    folder = _folder_of(diary, settings)
+    folder = folder_of(diary, settings)
     return cameras_in_folder(folder) if folder else []
 
 
-def _folder_of(diary: Diary, settings: CameraSettings) -> Path | None:
+def folder_of(diary: Diary, settings: CameraSettings) -> Path | None:
     with suppress(CameraError):
         if (source := parse_source(settings.source, diary.env, diary.folder)).kind is FOLDER:
             return Path(source.address)

@@ -59,7 +59,7 @@ def _take(diary: Diary, shots: Iterable[Shot], wanted: int) -> tuple[list[Shot],
                 break
     except CameraError as error:
         trouble = diary.redact(str(error))
-    pictures = list(distinct.values())
+    pictures = sorted(distinct.values(), key=lambda shot: shot.taken_at)
     if len(pictures) >= _FEWEST:
         return pictures, None
     if len(pictures) == 1 < taken:

@@ -184,6 +184,7 @@ def test_run_serves_it_and_an_act_counts_in_the_middle_of_a_cycle(yard, server):
     engine = subprocess.Popen([*WATCHBOOK, "run", "--diary", lab.folder])
     try:
         wait_for(lambda: server.of("write"))
+        assert f"already, at http://127.0.0.1:{port}/" in lab.run("console", fails=True).stderr
         with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=30) as client:
             once = client.get("/waiting").text.partition('name="once" value="')[2].partition('"')[0]
             assert (

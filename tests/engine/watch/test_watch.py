@@ -1,6 +1,6 @@
 import base64
 import subprocess
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -9,12 +9,14 @@ from engine.pipeline.alerts.conditions import camera_down
 from engine.pipeline.forecast import forecast
 from engine.pipeline.live.capturing import take_files
 from engine.pipeline.live.cycle import run_cycle
+from engine.pipeline.live.rolls import call_due_rolls
+from engine.watch.post import Detectors
 from events.errors import DiskFault
 from tests.support.clips import BLACK, BLUE, RED, Visit, share_of, write_clip
 from tests.support.lab import TELLING, WATCHBOOK
 from tests.support.model_server import refusal
 from tests.support.streams import MediaServer, wait_for
-from tests.support.vigil import fox, hen, what_is_there
+from tests.support.vigil import fox, glance_at, hen, what_is_there
 
 
 def photo_of(alert):
@@ -162,6 +164,30 @@ def test_a_months_estimate_guesses_at_the_watch_and_then_follows_its_calls(vigil
     with vigil.lab.asking(*TELLING):
         run_cycle(vigil.diary, [], dict, "timer")
     assert looks > 1 and calls(month().watch) == 30 * looks
+
+
+@pytest.mark.parametrize(("stills", "words"), [(0, "1 of 1 in."), (3, "1 of 1 in."), (2, "holds only 2")])
+def test_a_roll_call_counts_a_folders_newest_pictures_and_waits_for_no_more(
+    lab, server, tmp_path, stills, words
+):
+    (folder := tmp_path / "nvr").mkdir()
+    for number in range(stills):
+        (folder / f"{number}.jpg").write_bytes(glance_at([hen(0, 9)], 4 + number, None, 0).jpeg)
+    if not stills:
+        write_clip(folder / "a.mp4", 4, [hen(0, 9)], gop=10)
+    at = f"{datetime.now(UTC) - timedelta(minutes=2):%H:%M}"
+    lab.configure(
+        place={"timezone": "UTC"},
+        camera={"source": str(folder)},
+        models={"detector": "vision"},
+        roll_calls={"now": {"at": at}},
+    )
+    lab.run("subject", "add", "Pearl", "--looks", "white hen")
+    server.answers["detect"] = what_is_there
+    with lab.open() as diary, server.expecting("detect"):
+        call_due_rolls(diary, None, Detectors(diary).of)
+    (called,) = lab.payloads("roll.called")
+    assert words in called["message"]
 
 
 def test_an_alert_that_was_not_taken_is_sent_again_unless_its_frame_is_withdrawn(vigil):
