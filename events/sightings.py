@@ -26,6 +26,7 @@ _ITS_SOURCE_DISPUTED = """EXISTS (SELECT 1 FROM descriptions_rows d
     WHERE d.frame = v.frame AND v.subject NOT IN (SELECT value FROM json_each(o.subjects)))"""
 _KEEPERS_STANDS = f"""{FRAME_STANDS} AND v.frame NOT IN (SELECT id FROM owners_sightings)
     AND NOT {_OUTRANKED} AND NOT {_ITS_SOURCE_DISPUTED}"""
+_LATELY = timedelta(days=2)
 
 
 def sightings_in(story: Story, frames: Iterable[int]) -> list[Sighting]:
@@ -40,13 +41,21 @@ def sightings_between(story: Story, start: datetime = BEGINNING, end: datetime =
 
 def last_seen(story: Story, subjects: Iterable[int]) -> dict[int, datetime | None]:
     """Surely, by any camera."""
-    owners, seen, latest = _owners(story, "1"), SeenSightings(story), {}
-    for subject in subjects:
-        kept = f"subject = ? AND sure = 1 AND {_KEEPERS_STANDS}"
-        times = [_time(row) for row in story.rows(SIGHTINGS, kept, subject, order="time DESC", limit=1)]
-        said = max([*times, *(each.time for each in owners if subject in each.subjects)], default=None)
-        latest[subject] = seen.latest(subject, after=said or BEGINNING) or said
-    return latest
+    owners, seen = _owners(story, "1"), SeenSightings(story)
+    ((newest,),) = story.log.tuples("SELECT max(time) FROM frames_rows WHERE time <= ?", story.at)
+    lately = datetime.fromisoformat(newest) - _LATELY if newest else BEGINNING
+
+    def since(floor: datetime, subject: int) -> datetime | None:
+        kept = f"subject = ? AND sure = 1 AND time > ? AND {_KEEPERS_STANDS}"
+        times = [
+            _time(row) for row in story.rows(SIGHTINGS, kept, subject, floor, order="time DESC", limit=1)
+        ]
+        times += [each.time for each in owners if subject in each.subjects and each.time > floor]
+        said = max(times, default=None)
+        return seen.latest(subject, after=said or floor) or said
+
+    # One witness may have said nothing for years, so each is first asked about the last days alone.
+    return {subject: since(lately, subject) or since(BEGINNING, subject) for subject in subjects}
 
 
 def sighting_at(story: Story, subject: int, time: datetime) -> Sighting | None:
