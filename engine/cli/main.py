@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sqlite3
 import sys
 from contextlib import nullcontext
@@ -90,6 +91,7 @@ class LazyGroup(click.Group):
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         self._owns_the_process = True
+        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # the search for them opens every package
         atexit.register(gc.freeze)  # Python's last collections would only take the modules apart
         return super().__call__(*args, **kwargs)
 

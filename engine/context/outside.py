@@ -2,15 +2,17 @@
 
 import logging
 from datetime import datetime, timedelta
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 from weakref import WeakKeyDictionary
 
-import httpx
 from pydantic import TypeAdapter, ValidationError
 
 from engine.diary import Diary
 from events.deadlines import OutOfTime, within
 from events.log import Log
+
+if TYPE_CHECKING:  # imported on use, as it is slow and a diary may ask for nothing
+    import httpx
 
 T = TypeVar("T")
 
@@ -40,6 +42,8 @@ _heard: WeakKeyDictionary[Log, dict[str, tuple[datetime, bytes | SourceFailed]]]
 def fetch(
     diary: Diary, address: str, key_headers: dict[str, str] | None = None, seconds: float = USUAL_SECONDS
 ) -> bytes:
+    import httpx
+
     try:
         host = httpx.URL(address).netloc.decode()
     except httpx.InvalidURL:
@@ -71,6 +75,8 @@ def fetch_json(
 
 
 def _download(diary: Diary, address: str, key_headers: dict[str, str], seconds: float) -> bytes:
+    import httpx
+
     try:
         with diary.http() as client:
             return within(seconds, lambda: _body_at(client, address, key_headers, seconds))
@@ -82,7 +88,9 @@ def _download(diary: Diary, address: str, key_headers: dict[str, str], seconds: 
         raise SourceFailed(f"the request failed ({type(error).__name__})") from None
 
 
-def _body_at(client: httpx.Client, address: str, key_headers: dict[str, str], seconds: float) -> bytes:
+def _body_at(client: "httpx.Client", address: str, key_headers: dict[str, str], seconds: float) -> bytes:
+    import httpx
+
     body = bytearray()
     with client.stream(
         "GET",

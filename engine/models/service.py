@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from typing import Any, Protocol
 from urllib.parse import quote
@@ -53,6 +53,12 @@ def _read_only_to_the_limit(response: Any) -> None:
                 return
 
     response.iter_bytes = chunks
+
+
+@cache
+def _trusted(sdk: str) -> Any:
+    """The certificates that the SDK would load again for each client."""
+    return import_module("httpx" if sdk == "groq" else "httpx2").create_ssl_context()
 
 
 class Service:
@@ -147,7 +153,7 @@ class Service:
     def _connect(self, sdk: Any) -> Any:
         base_url = self.profile.base_url or ""
         groq = self.profile.sdk == "groq"
-        http_client = self._http_client or sdk.DefaultHttpxClient()
+        http_client = self._http_client or sdk.DefaultHttpxClient(verify=_trusted(self.profile.sdk))
         http_client.event_hooks["response"].append(_read_only_to_the_limit)
         if self.profile.headers:  # they would follow a redirect to any host
             http_client.follow_redirects = False

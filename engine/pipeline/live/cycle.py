@@ -16,7 +16,7 @@ from engine.pipeline.alerts.lookout import look_out, note_entries
 from engine.pipeline.alerts.notifying import clear_unrecorded
 from engine.pipeline.alerts.sending import send_alerts, send_pressing
 from engine.pipeline.extras import write_extras
-from engine.pipeline.frigate.following import catch_up
+from engine.pipeline.frigate import frigate_cameras
 from engine.pipeline.live.backlog import describe_the_latest, tell_backlog, waiting_intervals
 from engine.pipeline.live.capturing import capture, take_footage
 from engine.pipeline.live.opening import begin_cycle, open_seer, see_for_a_cycle, see_undecided
@@ -74,7 +74,10 @@ def run_cycle(
         settle_clock(diary)
         require_clock(diary)  # a scan is long enough for the clock to be set
         captured = capture(diary, grab, reuse=reuse)
-        catch_up(diary)  # after the picture, to which it gives Frigate's look
+        if frigate_cameras(diary):
+            from engine.pipeline.frigate.following import catch_up  # its clients are slow to import
+
+            catch_up(diary)  # after the picture, to which it gives Frigate's look
         if seer:
             seer.in_hand = {
                 each.tried.frame: each.jpeg for each in captured if each.tried.frame and each.jpeg
