@@ -2,8 +2,10 @@
 
 import inspect
 from pathlib import Path
+from typing import get_args
 
 import click
+from pydantic import BaseModel
 
 import engine
 from engine.cli.main import COMMANDS, main
@@ -21,10 +23,10 @@ def surface():
     for name in COMMANDS:
         yield from _command(name, main.get_command(None, name))
     for heading, section in settings_tables():
-        yield from (f"setting {heading}.{key}" for key in section.model_fields)
+        yield from (f"setting {heading}.{key}" for key in _keys(section))
     for name, payload in PAYLOAD_TYPES.items():
         if payload.__module__.startswith("events."):
-            yield from (f"event {name} {field}" for field in ["", *payload.model_fields])
+            yield from (f"event {name} {field}" for field in ["", *_keys(payload)])
     for tool in (*TOOLS, VISITS_TOOL):
         yield from (f"tool {tool.name} {argument}" for argument in ["", *tool.parameters["properties"]])
     for preset in PRESETS:
@@ -38,6 +40,20 @@ def surface():
             yield from (
                 f"python Watchbook.{name} {each.name} {each.kind.name.lower()}" for each in parameters
             )
+
+
+def _keys(model):
+    """With those of the tables and records within, such as watch_for.hours."""
+    for key, field in model.model_fields.items():
+        yield key
+        for inner in _models_in(field.annotation):
+            yield from (f"{key}.{each}" for each in _keys(inner))
+
+
+def _models_in(annotation):
+    if inner := get_args(annotation):
+        return [model for each in inner for model in _models_in(each)]
+    return [annotation] if isinstance(annotation, type) and issubclass(annotation, BaseModel) else []
 
 
 def _command(name, command):
