@@ -10,6 +10,7 @@ from engine.branches.scorecard.luck import chance_of, fewest_pairs, likely_range
 from events.journal import STANDING, as_entry, entries, held_entries
 from events.projections.entries import ENTRIES, HELD
 from events.story import Story
+from events.visits_words import listed
 
 # Six measures are tried at once, so each is held to a stricter level than the usual 1 in 20.
 LEVEL = 0.01
@@ -22,6 +23,14 @@ _MEASURES: dict[str, tuple[str, Callable[[ScoredText, Scorecard], float | None]]
     _INVENTION: (".1f", lambda sample, _: _inventions(sample)),
     "Happenings mentioned": (".0%", lambda _, card: card.mentioned),
     "Wording copied from descriptions": (".0%", lambda _, card: card.copied),
+}
+_IN_WORDS = {  # when it is lower, and when it is higher
+    "Flourishes in 100 words": ("fewer flourishes", "more flourishes"),
+    "Sentences that only muse": ("less musing", "more musing"),
+    "Words an entry": ("shorter entries", "longer entries"),
+    _INVENTION: ("fewer unsupported sentences", "more unsupported sentences"),
+    "Happenings mentioned": ("less of what happened", "more of what happened"),
+    "Wording copied from descriptions": ("less copied wording", "more copied wording"),
 }
 
 
@@ -54,8 +63,8 @@ class Contrast:
         cells: dict[str, Callable[[Shift], str]] = {
             self.first: lambda shift: format(shift.first, _MEASURES[shift.measure][0]),
             self.second: lambda shift: format(shift.second, _MEASURES[shift.measure][0]),
-            "Lower in": lambda shift: str(shift.lower),
-            "Higher in": lambda shift: str(shift.higher),
+            f"{self.second} lower": lambda shift: str(shift.lower),
+            f"{self.second} higher": lambda shift: str(shift.higher),
             "By luck": lambda shift: odds(shift.chance),
         }
         return {name: {shift.measure: cell(shift) for shift in self.shifts} for name, cell in cells.items()}
@@ -63,12 +72,12 @@ class Contrast:
     @property
     def verdict(self) -> list[str]:
         real = [
-            f"{'lower' if shift.lower > shift.higher else 'higher'} in {shift.measure.lower()}"
+            _IN_WORDS[shift.measure][shift.higher > shift.lower]
             for shift in self.shifts
             if shift.chance <= LEVEL
         ]
         if real:
-            found = f"Beyond luck, {self.second} is {'; '.join(real)}."
+            found = f"{self.second} has {listed(real)}. That is beyond luck."
         elif self.pairs < fewest_pairs(LEVEL):
             found = (
                 f"Too few to tell from luck, which takes {fewest_pairs(LEVEL)} moments or more. Try 12 to 20."

@@ -41,11 +41,11 @@ def test_the_likely_range_holds_the_true_change_about_as_often_as_it_says(pairs,
 def test_dropping_musings_is_not_inventing_more_but_a_held_draft_counts():
     wordy = [sample("seen", "unsupported", "musing", "musing")] * 8
     assert contrast("a", "b", wordy, [sample("seen", "unsupported")] * 8).verdict == [
-        "Beyond luck, b is lower in sentences that only muse.",
+        "b has less musing. That is beyond luck.",
         "Invention: b has from 0.4 fewer to 0.4 more unsupported sentences a draft (95% sure).",
     ]
     worse = contrast("a", "b", wordy, [sample(*["unsupported"] * 3, held=True)] * 8)
-    assert worse.verdict[0] == "Beyond luck, b is higher in unsupported sentences in a first draft."
+    assert worse.verdict[0] == "b has more unsupported sentences. That is beyond luck."
 
 
 def test_flourishes_are_feelings_emphasis_comparisons_and_outbursts():

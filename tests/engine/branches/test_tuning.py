@@ -38,7 +38,7 @@ def test_a_drier_voice_is_tried_proved_adopted_and_taken_back(lab, server):
     main, dry = lab.json("score", "--branch", "main", "--branch", "dry")
     assert (main["entries"], dry["entries"], dry["contrast"]) == (8, 8, found)
     text = lab.run("branch", "compare", "dry").stdout
-    assert "Beyond luck, dry is lower in flourishes in 100 words; lower in sentences that only muse" in text
+    assert "dry has fewer flourishes, less musing" in text
     assert (
         "from 0.4 fewer to 0.4 more unsupported" in text and "Entries that dry lacks or has held: 1" in text
     )
