@@ -2,7 +2,7 @@
 
     python benchmarks/workbench.py USUAL LARGE
 
-A folder that is not there is made by large_diary.py, which takes some minutes for the large one.
+A folder that is not there is made by large_diary.py, which takes some minutes. Smaller diaries will do.
 
 The usual diary has 1,000 entries and 100,000 events. These figures are from two heavily loaded AMD EPYC cores,
 so trust the ratios more than the times. A notebook's is the CPU time of running every cell, best of three.
@@ -52,10 +52,12 @@ from functools import partial
 from pathlib import Path
 
 import httpx
-from large_diary import EVENTS_AN_ENTRY, USUAL_ENTRIES, make_diary
+from large_diary import USUAL_ENTRIES, make_diary
 
 from engine.base.bundled_files import bundled
 from engine.cli.notebook import NOTEBOOKS
+from engine.diary import Diary
+from events.journal import next_number
 
 PAGES = [
     "/",
@@ -99,8 +101,13 @@ def datasette(folder: Path) -> Iterator[httpx.Client]:
             server.terminate()
 
 
-def open_page(client: httpx.Client, path: str, entries: int) -> None:
-    client.get(path.format(entry=entries, event=entries * EVENTS_AN_ENTRY - 7)).raise_for_status()
+def latest_in(folder: Path) -> dict[str, int]:
+    with Diary.open(folder, read_only=True) as diary:
+        return {"entry": next_number(diary.log) - 1, "event": diary.log.head() - 7}
+
+
+def open_page(client: httpx.Client, path: str) -> None:
+    client.get(path).raise_for_status()
 
 
 def report(name: str, works: list[Callable[[], None]], clock: Callable[[], float], runs: int) -> None:
@@ -132,9 +139,11 @@ def main() -> None:
         report(name, [partial(open_notebook, name, folder) for folder in sizes], time.process_time, runs=3)
     if arguments.only != "notebooks":
         with ExitStack() as stack:
-            clients = {stack.enter_context(datasette(folder)): entries for folder, entries in sizes.items()}
+            clients = {stack.enter_context(datasette(folder)): latest_in(folder) for folder in sizes}
             for path in PAGES:
-                works = [partial(open_page, client, path, entries) for client, entries in clients.items()]
+                works = [
+                    partial(open_page, client, path.format(**latest)) for client, latest in clients.items()
+                ]
                 report(f"`{path}`", works, time.perf_counter, runs=9)
 
 
