@@ -7,8 +7,9 @@ from functools import partial
 from typing import Any
 
 from datasette import facets, hookimpl
+from datasette.database import QueryInterrupted
 from datasette.filters import Filters
-from datasette.utils import escape_sqlite
+from datasette.utils import escape_sqlite, path_with_added_args, path_with_removed_args
 from datasette.views import table as table_views
 from datasette.views.base import DatasetteError
 
@@ -97,15 +98,38 @@ class LocalFilters(Filters):  # type: ignore[misc]
 
 
 class LocalDateFacet(facets.DateFacet):  # type: ignore[misc]
-    sql: str
-
     async def facet_results(self) -> Any:
-        if not self.get_configs():
-            return [], []
-        columns = {column: escape_sqlite(column) for column in await self.get_columns(self.sql, self.params)}
-        days = (f"local_day({name}) as {name}" if _is_time(each) else name for each, name in columns.items())
-        self.sql = f"select {', '.join(days)} from ({self.sql})"
-        return await super().facet_results()
+        found, timed_out = [], []
+        for asked in self.get_configs():
+            column = asked["config"].get("column") or asked["config"]["simple"]
+            try:
+                found.append(await self._facet(column))
+            except QueryInterrupted:
+                timed_out.append(column)
+        return found, timed_out
+
+    async def _facet(self, column: str) -> dict[str, Any]:
+        name, most = escape_sqlite(column), self.get_facet_size()
+        # Minutes are counted first, as a call of local_day for each row takes ten times as long.
+        sql = f"""select {"local_day" if _is_time(column) else "date"}(first) as day, sum(rows) from (
+                    select min({name}) as first, count(*) as rows from ({self.sql}) group by substr({name}, 1, 16))
+                  where day is not null group by day order by 2 desc, day limit {most + 1}"""
+        limit = self.ds.setting("facet_time_limit_ms")
+        days = (await self.ds.execute(self.database, sql, self.params, custom_time_limit=limit)).rows
+        return {
+            "name": column,
+            "type": self.type,
+            "hideable": True,
+            "toggle_url": path_with_removed_args(self.request, {"_facet_date": column}),
+            "truncated": len(days) > most,
+            "results": [self._result(f"{column}__date", day, count) for day, count in days[:most]],
+        }
+
+    def _result(self, lookup: str, day: str, count: int) -> dict[str, Any]:
+        selected = self.request.args.get(lookup) == day
+        path = (path_with_removed_args if selected else path_with_added_args)(self.request, {lookup: day})
+        url = self.ds.absolute_url(self.request, path)
+        return {"value": day, "label": day, "count": count, "toggle_url": url, "selected": selected}
 
 
 @hookimpl

@@ -177,7 +177,12 @@ def test_a_facet_counts_the_diarys_own_days_and_each_leads_to_its_rows(site):
     facets = site.get("/diary/frames.json", params=asked).json()["facet_results"]
     assert facets["time"]["results"][0]["value"] == "2025-12-24"  # at 08:00, which in UTC is the 23rd
     for day in facets["time"]["results"]:
-        assert site.get(day["toggle_url"]).json()["filtered_table_rows_count"] == day["count"]
+        chosen = site.get(day["toggle_url"]).json()
+        assert chosen["filtered_table_rows_count"] == day["count"]
+        assert [each["selected"] for each in chosen["facet_results"]["time"]["results"]] == [True]
+    assert facets["role"]["results"] == [] and "2025-12-24" in words(
+        site.get("/diary/frames?_facet_date=time")
+    )
 
 
 def test_nothing_spent_prints_as_0(lab):
