@@ -14,7 +14,7 @@ from uuid import uuid4
 from engine.base.importing import importing_for_good
 
 with importing_for_good():
-    from benchmarks.scale.scenes import CAMERAS, draw_scene
+    from benchmarks.scale.scenes import draw_scene
     from engine.base.progress import Reporter
     from engine.camera import Shot
     from engine.diary import Diary
@@ -34,9 +34,10 @@ def cycle(folder: Path, *, quiet: bool = False) -> None:
         (last,) = log.query("SELECT max(time) AS time FROM cycles")
         (last_entry,) = log.query("SELECT max(id) AS id FROM entry_numbers")
     now = datetime.fromisoformat(last["time"]) + timedelta(minutes=30)
-    seeds = count(0 if quiet else len(CAMERAS) * (1 + last_entry["id"] % 1000))
-    shots = {camera: Shot(draw_scene(next(seeds)).jpeg + uuid4().bytes, now) for camera in CAMERAS}
     with Diary.open(folder, clock=lambda: now) as diary:
+        cameras = diary.settings.all_cameras
+        seeds = count(0 if quiet else len(cameras) * (1 + last_entry["id"] % 1000))
+        shots = {camera: Shot(draw_scene(next(seeds)).jpeg + uuid4().bytes, now) for camera in cameras}
         diary.report = Silent()
         trigger = "timer" if quiet else "request"
         outcome = outcome_of(diary.log, run_cycle(diary, [], shots.copy, trigger))

@@ -1,8 +1,8 @@
 """A cycle and `status` in a new process, beside the first release. They aim at 0.45 and 0.33 of its CPU time.
 
-Each version runs its own benchmark's cycle, with its own scripted models, on the usual diary as it generates
-it. The release's has one camera and no detector, and today's has two cameras and visits. Python's bytecode is
-on disk, as it is after an install. The figures are medians, and the versions take turns.
+Each version runs its own benchmark's cycle, with its own scripted models, on a copy of the usual diary as the
+release generates it: one camera and no detector. Today's also runs on its own, with two cameras and visits.
+Python's bytecode is on disk, as it is after an install. The figures are medians, and the versions take turns.
 """
 
 import statistics
@@ -11,6 +11,7 @@ import sys
 import tarfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from benchmarks.scale.cycles import configure, settings_with
@@ -43,22 +44,25 @@ def models_of(tree: Path) -> Iterator[tuple[str, str]]:
 
 
 def report(diaries: Sequence[Path], scratch: Path) -> None:
-    (usual,), (release, released) = copies(diaries[:1], scratch, "coop"), release_in(scratch)
-    jobs = {
-        "Cycle, coop": [
-            lambda: python("-m", "benchmarks.scale.cycles", released, tree=release),
-            lambda: python("-m", "benchmarks.scale.one_cycle", usual),
-        ],
-        "`status`": [
-            lambda: python("-m", "engine", "status", "--diary", released, tree=release),
-            lambda: python("-m", "engine", "status", "--diary", usual),
-        ],
-    }
+    release, released = release_in(scratch)
+    (upgraded,), (usual,) = copies([released], scratch, "coop-upgraded"), copies(diaries[:1], scratch, "coop")
+    cycles = [
+        ("benchmarks.scale.cycles", released),
+        *(("benchmarks.scale.one_cycle", f) for f in (upgraded, usual)),
+    ]
+    statuses = [("engine", "status", "--diary", folder) for folder in (released, upgraded, usual)]
     with models_of(release) as theirs, models_of(ROOT) as ours:
-        settings_with(released, (released / "diary.toml").read_text(), theirs)
+        for folder, addresses in ((released, theirs), (upgraded, ours)):
+            settings_with(folder, (folder / "diary.toml").read_text(), addresses)
         configure(usual, ours)
-        heading("CPU time, in a new process", RELEASE, "Now", "Share")
-        for name, pair in jobs.items():
-            times = [[cpu_seconds(job) for job in pair] for _ in range(2 + REPEATS)]
-            then, now = map(statistics.median, zip(*times[2:], strict=True))  # the first two fill caches
-            row(name, f"{then:.2f} s", f"{now:.2f} s", f"{now / then:.2f}")
+        heading("CPU time, in a new process", RELEASE, "Now", "Share", "Two cameras and visits", "Share")
+        for name, commands in {"Cycle, coop": cycles, "`status`": statuses}.items():
+            trees = zip(commands, (release, ROOT, ROOT), strict=True)
+            jobs = [partial(python, "-m", *words, tree=tree) for words, tree in trees]
+            times = [[cpu_seconds(job) for job in jobs] for _ in range(2 + REPEATS)]
+            then, *now = map(statistics.median, zip(*times[2:], strict=True))  # the first two fill caches
+            row(
+                name,
+                f"{then:.2f} s",
+                *(cell for each in now for cell in (f"{each:.2f} s", f"{each / then:.2f}")),
+            )
