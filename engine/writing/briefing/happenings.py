@@ -36,6 +36,7 @@ class Happening:
     is_of_stills: bool = False  # so its edges are only the first and last picture in which it was found
     zone: str = ""  # if it is the part of another happening that was spent there
     view: str = ""  # what its camera looks at, if there are several
+    kept_to: str = ""  # a zone in which one visitor spent all of it
 
     @property
     def way(self) -> str:
@@ -132,13 +133,32 @@ def happenings_in(
         hours = replace(wanted, start=max(visit.start, interval.start), end=visit.end + _INSTANT)
         if visit.count == 1 < len(visit.subjects):  # they took each other's place, and were never together
             turns = (part for subject in visit.subjects for part in visits(replace(hours, subject=subject)))
-            found += [happening(turn) for turn in turns if turn.id == visit.id]
+            wholes = [happening(turn) for turn in turns if turn.id == visit.id]
         else:
-            found.append(happening(visit))
-        for zone in visit.zones if visit.seconds >= _A_STAY else []:
-            stays = (part for part in visits(replace(hours, zone=zone)) if part.id == visit.id)
-            found += [happening(stay, zone) for stay in stays if stay.seconds < visit.seconds]
+            wholes = [happening(visit)]
+        stays = [
+            happening(part, zone)
+            for zone in (visit.zones if visit.seconds >= _A_STAY else [])
+            for part in visits(replace(hours, zone=zone))
+            if part.id == visit.id
+        ]
+        found += [replace(whole, kept_to=_kept_to(whole, stays)) for whole in wholes]
+        found += [
+            stay
+            for stay in stays
+            if stay.visit.count < visit.count or _is_shorter(stay.visit, visit, interval.start)
+        ]
     return sorted(found, key=lambda each: each.visit.start)
+
+
+def _is_shorter(stay: Visit, visit: Visit, start: datetime) -> bool:
+    return stay.end < visit.end or stay.start > max(visit.start, start)
+
+
+def _kept_to(whole: Happening, stays: list[Happening]) -> str:
+    """Of several visitors, a stay shows only that one of them was there."""
+    throughout = (each.zone for each in stays if not _is_shorter(each.visit, whole.visit, whole.visit.start))
+    return next(throughout, "") if whole.visit.count == 1 else ""
 
 
 def _since(visit: Visit, start: datetime, frames: set[int]) -> Visit | None:

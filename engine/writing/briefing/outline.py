@@ -43,6 +43,12 @@ class Outline:
     is_terse: bool
     spares_people: bool = False  # a terse one then leaves out what they wear, which is all that it would add
 
+    @property
+    def named(self) -> set[str]:
+        """Those that a terse one names in its summings-up. A small writer would copy a second mention."""
+        companies = [beat.company for beat in self.beats if beat.company and self.is_terse]
+        return {name for company in companies for each in company.happenings for name in each.names}
+
     def showing(self, briefing: Briefing, clock: TimeWording, views: Views = ONE_VIEW) -> "Outline":
         """With each description beside its visit."""
         beats = [replace(beat, pictures=[]) for beat in self.beats]

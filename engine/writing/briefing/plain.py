@@ -31,6 +31,7 @@ def _sentence_of(happening: Happening, clock: TimeWording, previous: Happening |
         return f"{when} {who} {was} in the {happening.zone}{f' for {length}' * is_timed}."
     zones = [zone for zone in visit.zones[:3] if zone not in (visit.came_from, visit.went_to)]
     where = f" The visit took in the {listed(zones)}." * bool(zones)
+    where = f" All of that was in the {happening.kept_to}." if happening.kept_to else where
     if visit.count > 1 and visit.seconds >= A_GATHERING:
         among = f", among them {listed(happening.names)}" * bool(happening.names)
         hours = _hours(clock(visit.start), clock(visit.end)).capitalize()

@@ -59,6 +59,10 @@ _PICTURED = (
     "Between {start} and {end} I had {who} for company{together}.",
     "There was {who} to watch between {start} and {end}{together}.",
 )
+_IN_A_ZONE = (
+    "I saw {who} in the {zone} between {start} and {end}.",
+    "Between {start} and {end} {who} was in the {zone}.",
+)
 _POSTURE = re.compile(r"\b(?:sitting|standing|lying)\b")
 _LONGEST = ("The longest visit lasted {length}.", "No visit lasted much more than {length}.")
 
@@ -69,11 +73,13 @@ def retold(company: Company, clock: TimeWording) -> str:
 
 def _retold(company: Company, clock: TimeWording) -> str:
     first, last = company.happenings[0], company.happenings[-1]
+    start, end = clock(first.visit.start), clock(max(each.visit.end for each in company.happenings))
+    if first is last and first.kept_to and start != end:
+        return _worded(_IN_A_ZONE, first, who=first.who, zone=first.kept_to, start=start, end=end)
     if company.is_of_stills:
         return _pictured(company, clock)
     if first is last:
         return _once(first, clock)
-    start, end = clock(first.visit.start), clock(max(each.visit.end for each in company.happenings))
     longest, most = max(each.visit.seconds for each in company.happenings), company.most_at_once
     near = "at" if start.startswith(SOME_TIME_AFTER) else "within a minute of"
     visits = _worded(

@@ -1,6 +1,6 @@
 """Assembles the writer's request. The engine and the notebooks both build it here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cache, partial
@@ -131,11 +131,14 @@ def assemble(
         "roll_calls": counted,
     }
 
-    def names(scene: Scene) -> list[str]:
+    def names(scene: Scene, already_named: Collection[str] = ()) -> list[str]:
         count = counts[scene.frame.id]
         reads_looks = treatment.told_who_is_seen and count.open_to_looks and scene.frame.reused_from is None
         by_looks = names_by_looks(scene.description, subjects, keeper.subjects, count) if reads_looks else []
-        return [*names_seen(count), *by_looks]
+        return [*names_seen(count, already_named), *by_looks]
+
+    def new_names(scene: Scene) -> list[str]:
+        return names(scene, outline.named if outline else ())
 
     def remembered(cut: Amounts) -> list[Memory]:
         return (spread if week else latest)(memories, cut["memories"])
@@ -151,7 +154,7 @@ def assemble(
             variety=variety if cut["directions"] else Draw([], "", "", "", ""),
             habits=habits if cut["directions"] and not is_bare else Habits([], [], []),
             briefing=briefing.saying(names).placed(views),
-            outline=outline and outline.showing(briefing.saying(names), matter.clock, views),
+            outline=outline and outline.showing(briefing.saying(new_names), matter.clock, views),
             **variables,
         )
         return Request(

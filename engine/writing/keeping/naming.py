@@ -1,6 +1,6 @@
 """Tells a model who is in a photo."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from engine.diary.calls.fitting import clip
 from engine.writing.keeping.headcount import Headcount
@@ -11,9 +11,10 @@ from events.roster import Subject
 _MOST_NAMED = 6
 
 
-def names_seen(count: Headcount) -> list[str]:
+def names_seen(count: Headcount, already_named: Collection[str] = ()) -> list[str]:
     """Facts, from the detector or the owner."""
-    return [f"{subject.label} ({_looks(subject)}) is in view." for subject in count.seen[:_MOST_NAMED]]
+    seen = [subject for subject in count.seen if subject.name not in already_named]
+    return [f"{subject.label} ({_looks(subject)}) is in view." for subject in seen[:_MOST_NAMED]]
 
 
 def names_by_looks(description: str, subjects: Sequence[Subject], plural: str, count: Headcount) -> list[str]:

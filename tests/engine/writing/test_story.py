@@ -91,6 +91,30 @@ def test_a_stay_in_a_zone_has_a_line_of_its_own(lab, watch):
     assert "At 08:08 a hen was in the nest box for 8 minutes." in watch(hen)
 
 
+@pytest.mark.parametrize(
+    ("is_small", "told"),
+    [
+        (True, "Between 08:01 and 08:13 a hen was in the nest box."),
+        (False, "All of that was in the nest box."),
+    ],
+)
+def test_a_visit_that_keeps_to_a_zone_is_told_as_a_stay_there(lab, watch, is_small, told):
+    lab.configure(camera={"zones": {"nest box": list(NEST)}})
+    if is_small:
+        with_a_small_writer(lab)
+    assert told in watch(stay("hen", 1, 13, NEST))
+    assert told not in watch(stay("hen", 1, 13, NEST) | {"08:09": [found("hen", FLOOR)]}, "2025-06-06")
+
+
+def test_a_small_writer_is_told_a_name_once(lab, watch):
+    with_a_small_writer(lab)
+    lab.configure(keeper={"enabled": True})
+    lab.run("subject", "add", "Pearl", "--looks", "white hen")
+    (pearl,) = (each["position"] for each in lab.events("subject.added"))
+    asked = watch(stay("hen", 1, 13, subject=pearl, odds={pearl: 0.99}))
+    assert "I had Pearl for company." in asked and "(white hen)" not in asked
+
+
 def test_a_visit_is_cut_to_the_interval_and_its_future_is_not_told(watch, server):
     watch({clock: [found("cat")] for clock in ("09:48", "09:56", "10:03", "10:09")} | {"10:12": []})
     first, second = (call.text for call in server.of("write"))
