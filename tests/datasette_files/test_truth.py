@@ -173,14 +173,14 @@ def test_the_log_gives_money_in_plain_figures(site):
 
 
 def test_a_facet_counts_the_diarys_own_days_and_each_leads_to_its_rows(site):
-    asked = {"_facet_date": ["time", "role"], "_size": 0, "role__not": "none"}
+    asked = {"_facet_date": ["time", "image"], "_size": 0, "role__not": "none"}
     facets = site.get("/diary/frames.json", params=asked).json()["facet_results"]
     assert facets["time"]["results"][0]["value"] == "2025-12-24"  # at 08:00, which in UTC is the 23rd
     for day in facets["time"]["results"]:
         chosen = site.get(day["toggle_url"]).json()
         assert chosen["filtered_table_rows_count"] == day["count"]
         assert [each["selected"] for each in chosen["facet_results"]["time"]["results"]] == [True]
-    assert facets["role"]["results"] == [] and "2025-12-24" in words(
+    assert facets["image"]["results"] == [] and "2025-12-24" in words(
         site.get("/diary/frames?_facet_date=time")
     )
 
