@@ -1,5 +1,7 @@
 """Turns the owner's marks on a picture into labels: kinds in their one spelling, and names from the roster."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 
 from engine.diary import Diary
@@ -33,9 +35,14 @@ class Vocabulary:
         return list(self._spellings.values())
 
     def kind_of(self, subject: int) -> str:
-        """As it was taught; failing that, as the rest of the roster was."""
+        """As it was taught; failing that, as the rest of the roster was, or as most of their looks call them."""
         known = [self._kinds_of.get(subject), *self._kinds_of.values()]
         known += [kind for kind in (*self.kinds, *self._coming) if stock_kind(kind) == self._rosters_kind]
+        words = Counter(
+            word for each in self.subjects for word in set(re.findall(r"\w+", each.looks.casefold()))
+        )
+        usual = sorted(word for word, count in words.items() if count > len(self.subjects) / 2)
+        known += [word for word in usual if stock_kind(word) == self._rosters_kind and not word.endswith("s")]
         return next(filter(None, known), self._rosters_kind)
 
     def words_for(self, label: Label | Detection) -> str:

@@ -62,8 +62,8 @@ def test_a_frame_is_taught_only_when_each_box_has_its_answer(lab, served):
     page = tap(served, page, "A stranger")
     assert taught(lab) == {}
     page = tap(served, page, "Nothing there")
-    assert taught(lab) == {frame: [("chicken", "Pearl", LEFT), ("chicken", None, RIGHT)]}
-    assert "Taught: Pearl, chicken." in words_of(page) and "nothing to ask" in page.text
+    assert taught(lab) == {frame: [("hen", "Pearl", LEFT), ("hen", None, RIGHT)]}
+    assert "Taught: Pearl, hen." in words_of(page) and "nothing to ask" in page.text
     assert "nothing is learnt yet" in page.text and not served.console.jobs.of(TRIALS)
 
     assert "1 of 3" in words_of(send(served, page, "/who/undo"))
@@ -198,7 +198,7 @@ def test_on_a_phone_a_missed_hen_is_tapped_and_nothing_is_done_twice(lab, served
     phone.context.set_offline(False)
     finish.tap()
     phone.get_by_text("Taught: Rusty.").wait_for()
-    assert taught(lab) == {missed: [("chicken", "Rusty", pytest.approx((0.28, 0.28, 0.72, 0.72), abs=0.01))]}
+    assert taught(lab) == {missed: [("hen", "Rusty", pytest.approx((0.28, 0.28, 0.72, 0.72), abs=0.01))]}
 
     stale = phone.context.new_page()
     for page in (stale, phone):

@@ -53,7 +53,7 @@ def test_a_corrected_sighting_is_a_lesson_once_its_frame_has_been_seen(lab):
     with lab.open() as diary:
         record_seen(diary.log, frame, found("bird", LEFT), found("person", RIGHT))
     assert "shows Pearl, person" in lab.run("correct", "sighting", frame, "pearl").output
-    assert taught(lab) == {frame: [("chicken", "Pearl", LEFT), ("person", None, RIGHT)]}
+    assert taught(lab) == {frame: [("hen", "Pearl", LEFT), ("person", None, RIGHT)]}
     lab.run("correct", "sighting", frame)
     assert taught(lab) == {frame: [("person", None, RIGHT)]}
     assert [len(each["subjects"]) for each in lab.payloads("sighting.corrected")] == [1, 1, 0]
