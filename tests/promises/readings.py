@@ -1,12 +1,17 @@
 """What a diary gives its readers: the same after any upgrade, though keys may be added."""
 
 import json
+import re
+from pathlib import Path
 
+FIXTURES = sorted(Path(__file__).parent.glob("format-*"))
 COMMANDS = [
     "entries",
     "entries --branch dry",
     "held",
     "frames",
+    "frames --seen",
+    "visits",
     "state",
     "state --at 2025-06-02",
     "budget",
@@ -17,7 +22,7 @@ COMMANDS = [
 
 def readings(lab):
     lab.run("publish")
-    site = lab.folder / "site"
+    site, feed = lab.folder / "site", lab.folder / "site/feed.xml"
     addresses = [
         path.relative_to(site) for path in site.rglob("*") if path.suffix in (".html", ".xml", ".txt")
     ]
@@ -25,7 +30,12 @@ def readings(lab):
         **{command: lab.json(*command.split()) for command in COMMANDS},
         "log": [json.loads(line) for line in lab.run("log", "--json").stdout.splitlines()],
         "addresses": dict.fromkeys(sorted(map(str, addresses)), True),
+        "feed ids": re.findall("<id>(.*?)</id>", feed.read_text()) if feed.exists() else [],
     }
+
+
+def recorded_readings(fixture):
+    return json.loads((fixture / "readings.json").read_text())
 
 
 def differences(old, new, where=""):
