@@ -57,12 +57,22 @@ def archive(edition: Edition, first_weekday: int) -> Iterator[Page]:
     years = sorted({first.year for first in months})
     shared = {"years": years, "has_digests": bool(edition.live.contents.digests)}
     variables = shared | {"year": None, "months": []}
-    for year in years:
+    for year in _years_due(edition, years):
         shown = [_month(edition, days, first_weekday) for first, days in months.items() if first.year == year]
         variables = shared | {"year": year, "months": shown}
         yield Page(f"archive/{year}/index.html", "archive.html", variables)
     yield Page("archive/index.html", "archive.html", variables)
     yield Page("on-this-day/index.html", "on-this-day.html", shared | _looking_back(edition))
+
+
+def _years_due(edition: Edition, years: list[int]) -> list[int]:
+    """Each year's page links to every other year, and to the digests."""
+    if edition.is_whole:
+        return years
+    changed = {day.year for day in edition.new_days} | set(years[-1:])
+    known = {day.year for day in edition.days if day not in edition.new_days}
+    digests = edition.live.at(edition.live.contents.digests)
+    return years if changed - known or (digests and not digests.built) else sorted(changed)
 
 
 def _month(edition: Edition, days: list[date], first_weekday: int) -> Month:
