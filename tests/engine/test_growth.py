@@ -21,6 +21,8 @@ MAY_GROW = [
     r"FROM contexts WHERE time < \? .*ORDER BY time DESC LIMIT",
     r"^SELECT id FROM entries v .* ORDER BY story_time LIMIT",
     r"FROM passages WHERE passages MATCH",
+    r'FROM visits_rows WHERE camera = \? AND "end" >= \? AND "end" < \?',
+    r"FROM glimpses_rows g .* WHERE g.time >= \? AND g.time < \? GROUP BY visit",
     # These grow for good, by the little that docs/benchmarks.md reports.
     r"^SELECT position, id FROM entries v",
     r"FROM (subject_notes|items|requests|owners_acts) v",
