@@ -105,10 +105,11 @@ def _retry(asked: Asked) -> Done:
         )
     if not (job := asked.jobs.get(RETRY, str(position))) or job.is_over:
         asked.jobs.start(RETRY, str(position), partial(write_again, number, position))
-    return Done(
-        "/waiting",
-        f"Entry {number} is being written again. If it passes its check, it goes into the journal.",
+    needs_approval = asked.diary.privacy().approval
+    then = (
+        "It will wait here for you" if needs_approval else "If it passes its check, it goes into the journal"
     )
+    return Done("/waiting", f"Entry {number} is being written again. {then}.")
 
 
 def _reject(asked: Asked) -> Done:

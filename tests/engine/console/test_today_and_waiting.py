@@ -226,3 +226,13 @@ def test_a_sentence_that_was_cut_from_a_held_entry_is_shown_with_its_fault(lab, 
     )
     lab.tell("2025-06-02T09:00")
     assert "Taken out: It was as in entry 99." in served.text("/waiting")
+
+
+def test_with_approval_on_a_new_draft_is_not_promised_to_the_journal(lab, server, served):
+    lab.configure(privacy={"approval": True})
+    lab.tell("2025-06-01T09:00")
+    (held,) = lab.events("entry.held")
+    server.expect("write", "check")
+    assert "It will wait here for you" in served.post("/waiting/entries/1/retry", position=held["position"])
+    served.settle(RETRY)
+    assert len(lab.events("entry.held")) == 2 and not lab.entries()
