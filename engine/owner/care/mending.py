@@ -96,7 +96,8 @@ def _photos_in_footage(diary: Diary, wanted: set[str], places: Sequence[Path]) -
     from engine.exchange.importing.photos import clean_jpeg  # these load the decoders
     from engine.keyframes.clip import Clip
     from engine.keyframes.errors import BadFootage
-    from engine.keyframes.scanning import scan_still
+    from engine.keyframes.shape import AUTO, STORED
+    from engine.keyframes.still import read_still
 
     log, settings = diary.log, diary.settings
     frames = Frames.ever(log).showing(wanted).rows('image, footage, "offset", width, height')
@@ -110,7 +111,8 @@ def _photos_in_footage(diary: Diary, wanted: set[str], places: Sequence[Path]) -
                 continue
             source = sources.pop(fingerprint(file), None)
             if source and is_still(file):
-                yield scan_still(file, settings.scanning(source["camera"])).keyframes[0].photo.jpeg
+                aspects = {settings.scanning(source["camera"]).aspect, AUTO, STORED}  # it may have changed
+                yield from (read_still(file, aspect)[1].jpeg for aspect in aspects)
             elif source:
                 ids = {row["id"] for row in scanned.values() if row["fingerprint"] == source["fingerprint"]}
                 own = [frame for frame in frames if frame["footage"] in ids]

@@ -199,6 +199,7 @@ def test_a_photo_is_mended_from_its_footage_wherever_that_now_is(lab, tmp_path):
         lab.tell(f"2025-06-0{day}T09:00")
     for photo in photos_in(lab.folder):
         truncate(photo)
+    lab.configure(keyframes={"aspect": "4:3"})
     (tmp_path / "moved").mkdir()
     next(lab.footage.iterdir()).rename(tmp_path / "moved" / "renamed.jpg")
     assert len(lab.json("verify", "--mend", fails=True)["faults"]) == 1
