@@ -1,6 +1,6 @@
 """Times `watchbook scan --out` beside ffmpeg and DVR-Scan, as whole processes, and measures its memory.
 
-    python benchmarks/scan.py CLIP [--dvr-scan PATH] [--runs N] [--longer]
+    python benchmarks/scan.py CLIP... [--dvr-scan PATH] [--runs N] [--longer]
 
 "Decoding alone" is a process that decodes just the frames which the two-second guarantee needs, on one
 thread, and does nothing with them. No scan can take less CPU time. On a busy machine, trust only CPU times.
@@ -16,7 +16,7 @@ The clips in docs/footage.md are one-by-one-person-detection.mp4, from Intel's s
 
 - 1 s between I-frames, as a Raspberry Pi records: all 139 s, at fps=30, -g 30 and 8M.
 - 4 s, as IP cameras often ship: all 139 s, as above.
-- Mostly quiet: its empty first 3 s, looped to the same length around one visit of 13 s and three of 2 s.
+- Mostly quiet: the 4 s clip's empty first 4 s, copied 14 times before its next 16 s and 17 times after.
 - H.265: its first 48 s, by libx265 -preset ultrafast at 2M, with no B-frames.
 - 10 s: its first 50 s, at -g 150.
 """
@@ -71,12 +71,17 @@ def watchbook(clip: Path) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("clip", type=lambda text: Path(text).resolve())
+    parser.add_argument("clips", nargs="+", type=lambda text: Path(text).resolve())
     parser.add_argument("--dvr-scan", help="the dvr-scan program")
     parser.add_argument("--runs", type=int, default=3, help="the least of this many counts")
     parser.add_argument("--longer", action="store_true")
     arguments = parser.parse_args()
-    clip = arguments.clip
+    for clip in arguments.clips:
+        print(f"\n{clip.name}\n")
+        compare(clip, arguments)
+
+
+def compare(clip: Path, arguments: argparse.Namespace) -> None:
     ffmpeg = ["ffmpeg", "-nostdin", "-v", "error"]
     commands = {"ffmpeg -vf fps=1": [*ffmpeg, "-i", str(clip), "-vf", "fps=1", "%05d.jpg"]}
     if arguments.dvr_scan:

@@ -3,8 +3,8 @@
 Where I-frames are over two seconds apart, the frames between are decoded until two seconds before the next.
 Two short cuts would each lose visits:
 
-- Packet sizes cannot clear a stretch. Rate control spends on noise whatever a visitor does not need, and
-  packets can even shrink as a car passes.
+- Packet sizes cannot clear a stretch. Even at a variable rate, noise costs far more than a small visitor,
+  and packets often shrink while one hides some of it.
 - Two I-frames inside one visit say nothing of a fox that comes and goes between them, and hens are in view all day.
 """
 
