@@ -41,8 +41,9 @@ def make(diary: Path, preset: str, changes: Mapping[str, Mapping[str, Any]]) -> 
         return
     watchbook("init", diary, "--yes", "--preset", preset)
     settings = settings_of(diary)
-    for table, values in [("site", {"all_frames": True}), *changes.items()]:
+    for table, values in changes.items():
         settings.setdefault(table, {}).update(values)
+    settings.setdefault("site", {})["all_frames"] = True  # readers may see every frame behind an entry
     (diary / "diary.toml").write_text(tomlkit.dumps(settings), encoding="utf-8")
 
 
