@@ -13,15 +13,19 @@ from events.payloads.keeping import SightingCorrected
 from events.payloads.owner import EntryWithdrawn, FrameWithdrawn
 from events.projection import Projector, projects
 from events.projections import clock, detections, keeping, owner  # noqa: F401  Their handlers run first.
-from events.projections.visits_joining import NEAR, Joiner, sum_up
+from events.projections.visits_joining import Joiner, sum_up
 from events.projections.visits_names import vote_again
-from events.projections.visits_timing import SPANS, GlimpseRow, around, glimpses
+from events.projections.visits_timing import LONGEST_GAP, SPANS, GlimpseRow, glimpses
 
-_BETWEEN_CLIPS, _LONG_AFTER = timedelta(minutes=1), timedelta(days=1)
+_A_LONG_CLIP, _A_LONG_VISIT = timedelta(hours=1), timedelta(days=7)
 _AMONG = "IN (SELECT value FROM json_each(?))"
 # A lesson changes its own frame, and any whose lesson it has replaced.
 _TAUGHT_FRAMES = """SELECT frame FROM lessons_rows s WHERE frame = ?
     OR (replaced AND EXISTS (SELECT 1 FROM glimpses_rows g WHERE g.id = s.frame AND g.look = s.id))"""
+
+# Where the region stopped before a new part of it, and where it starts again after.
+_EDGES_BESIDE = """SELECT (SELECT "end" FROM spans_rows WHERE region = ?1 AND start < ?2 ORDER BY start DESC LIMIT 1),
+    (SELECT min(start) FROM spans_rows WHERE region = ?1 AND start > ?2)"""
 
 
 @projects(FrameSeen)
@@ -58,6 +62,9 @@ def _scanned(tables: Projector, event: Event[FootageScanned]) -> None:
         path = [(round(seconds - span.start, 3), box) for seconds, box in span.path]
         about = {"region": span.region, "path": path, "stays": span.stays}
         tables.put(SPANS, footage=event.position, number=number, start=start, end=end, **about)
+        if span.region and not tables.is_rebuilding:
+            for edge in filter(None, tables.execute(_EDGES_BESIDE, span.region, start)[0]):
+                _sum_up_around(tables, event.payload.camera, datetime.fromisoformat(edge))
     _mend(tables, event.payload.camera, event.occurred_at)
 
 
@@ -134,13 +141,20 @@ def _mend(tables: Projector, camera: str, time: datetime) -> None:
     ((latest,),) = tables.execute("SELECT max(time) FROM glimpses_rows WHERE camera = ?", camera)
     if latest and datetime.fromisoformat(latest) >= time:
         Joiner(tables, camera, time).mend()
-    if latest and not tables.is_rebuilding:  # which sums up every visit at its end
-        before, _ = around(tables.execute, camera, time, 0, NEAR)
-        sql = f"""SELECT visit FROM visit_parts_rows WHERE frame {_AMONG}
-                  UNION SELECT id FROM visits_rows WHERE "end" BETWEEN ? AND ? AND camera = ? AND +start <= ?"""
-        ends = time - _BETWEEN_CLIPS, time + _LONG_AFTER
-        for visit in _column(tables, sql, [each.id for each in before], *ends, camera, time):
-            tables.later(sum_up, visit)
+    if latest and not tables.is_rebuilding:
+        _sum_up_around(tables, camera, time)
+
+
+def _sum_up_around(tables: Projector, camera: str, time: datetime) -> None:
+    """The visits whose edges a change then may have moved. A rebuild needs none, as it sums up all at its end."""
+    # No visit is held past a frame that shows a change, or across a long gap.
+    sql = """SELECT id FROM visits_rows WHERE "end" >= coalesce((
+                 SELECT max(time) FROM frames_rows WHERE time >= ?2 AND time < ?3 AND camera = ?1
+                 AND role NOT IN (?6, 'before', 'end')), ?2)
+             AND "end" <= ?5 AND +start <= ?4 AND camera = ?1"""
+    times = (time + step for step in (-LONGEST_GAP, timedelta(), _A_LONG_CLIP, _A_LONG_VISIT))
+    for visit in _column(tables, sql, camera, *times, SPARE):
+        tables.later(sum_up, visit)
 
 
 def _has_sight(tables: Projector) -> bool:

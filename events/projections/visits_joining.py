@@ -51,7 +51,7 @@ VISITS = Table(
     },
 )
 
-NEAR = 2  # frames either way: one may be a miss
+_NEAR = 2  # frames either way: one may be a miss
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -60,7 +60,7 @@ class Joiner:
 
     def __init__(self, tables: Projector, camera: str, time: datetime, frame: int = 0) -> None:
         self._tables, self._query = tables, tables.execute
-        self._before, self._after = around(self._query, camera, time, frame, NEAR)
+        self._before, self._after = around(self._query, camera, time, frame, _NEAR)
         self._tallies: dict[int, Tally] = {}
         self._changed: set[int] = set()
 

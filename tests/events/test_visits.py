@@ -203,6 +203,35 @@ def test_the_order_in_which_things_happen_makes_no_difference(tmp_path, seed):
         assert log_faults(messy) == []
 
 
+def test_a_region_that_goes_on_lengthens_a_visit_that_stills_have_followed(log):
+    add_clip(log, 0, 300, [span(10, 300)], {20: [FOX]})
+    for seconds in (100, 200, 250):
+        add_still(log, seconds)
+    add_clip(log, 300, 300, [span(0, 50)], {})
+    assert told(log) == [("fox", 10, 350, 1)]
+
+
+@pytest.mark.parametrize("seed", [5, 11, 24, 40])
+def test_a_rebuild_sums_up_clips_and_stills_as_they_were_summed_up_on_arrival(log, seed):
+    chance, region, acts, unseen = random.Random(seed), 0, [], []
+    for start in range(0, 3600, 120):
+        region += chance.random() < 0.5
+        times = sorted(chance.choice([(0, 120), (0, 40), (70, 120), (30, 60)]))
+        active = [span(*times, str(region), stays=chance.random() < 0.3, path=[(times[0], LEFT)])]
+        acts.append((start, active * (chance.random() < 0.7)))
+        acts += [(start + chance.randrange(120), None) for _ in range(chance.choice([0, 0, 0, 3]))]
+    with log.transaction():
+        for start, active in sorted(acts, key=lambda act: act[0] + chance.choice([0, 0, 0, 900])):
+            footage = add_footage(log, start, 0 if active is None else 120, active or ())
+            if active is None:
+                unseen.append(add_keyframe(log, start, footage))
+            elif active and chance.random() < 0.7:
+                unseen.append(add_keyframe(log, start + active[0]["start"] + 5, footage, active[0]["region"]))
+            while unseen and chance.random() < 0.7:
+                record_seen(log, unseen.pop(), *chance.choice([[], [HEN], [HEN], [FOX], [HEN, FOX]]))
+    assert told(log) and log_faults(log) == []
+
+
 def test_work_grows_no_faster_than_a_visit_that_lasts_all_day(tmp_path):
     def steps(count):
         taken = []
