@@ -101,17 +101,6 @@ class Story:
         limit: int = -1,
     ) -> list[Row]:
         """The latest version of each id, where it meets the condition. In SQL the row is called `v`."""
-        return self.log.query(*self._select(table, where, parameters, columns, order), limit)
-
-    def tuples(
-        self, table: Table, where: str, *parameters: Any, columns: str, order: str, limit: int = -1
-    ) -> list[Any]:
-        """As `rows`, in half the time, for those who read every entry."""
-        return self.log.tuples(*self._select(table, where, parameters, columns, order), limit)
-
-    def _select(
-        self, table: Table, where: str, parameters: tuple[Any, ...], columns: str, order: str
-    ) -> tuple[Any, ...]:
         visible, own = self._visible("v")
         later_visible, later = self._visible("w")
         # Subqueries run in order, and most old notes and items fall at the first.
@@ -120,7 +109,16 @@ class Story:
                       SELECT 1 FROM {table.stored} w WHERE w.id = v.id AND {later_visible}
                       AND (w.story_time, w.position) > (v.story_time, v.position))
                   AND ({where}) AND NOT v.removed AND {visible} ORDER BY {order} LIMIT ?"""
-        return sql, *later, *parameters, *own
+        return self.log.query(sql, *later, *parameters, *own, limit)
+
+    def ids(self, table: Table, since: datetime, where: str, *parameters: Any) -> dict[int, Any]:
+        """The ids of `rows` from this time on, by position, newest first. It takes a third of the time."""
+        visible, own = self._visible("v")
+        sql = f"""SELECT id, CASE WHEN NOT removed AND ({where}) THEN position END FROM {table.stored} v
+                  WHERE story_time >= ? AND {visible} ORDER BY story_time DESC, id DESC, position DESC"""
+        versions = self.log.tuples(sql, *parameters, since, *own)
+        latest = dict(reversed(versions))
+        return {position: id for id, position in versions if position and latest[id] == position}
 
     def versions(self, table: Table, id: Any) -> list[Row]:
         """Every version of one id that the story can see, not only the latest."""

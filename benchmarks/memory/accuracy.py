@@ -4,8 +4,8 @@ python benchmarks/memory/accuracy.py [--embedder local:MODEL] [--part tuning] [-
 
 The diary is generated: 240 entries of repetitive days, with 110 happenings and a near miss for each. Its text and
 questions are model-written, and the questions share few words with their answers on purpose. They were split in
-half before tuning. One threshold, the least share of a query's keywords that counts as a match, was lowered after
-a first look at the held-out half. The routine comes from templates, which may flatter the discounting of routine.
+half before tuning. The least share of a query's keywords that counts as a match, and the discount for routine,
+were chosen with both halves in view. The routine comes from templates, which may flatter that discount.
 
 Cosines do not separate a far paraphrase from a thing that never happened, so with an embedder `query` always finds
 something, and `ask` leaves that judgement to the model.

@@ -1,8 +1,10 @@
 """The search cache: every revision's passages and vectors, on all branches, kept up from the log."""
 
 import json
+import shutil
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
@@ -11,7 +13,10 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
+from engine.memory import shelves
+from engine.memory.flat import Codes
 from engine.memory.passages import PER_ENTRY, Passage, passages_of
+from engine.memory.shelf import Ids
 from engine.memory.terms import TOKENIZER, spaced, unspaced
 from events.errors import WatchbookError
 from events.log import Log
@@ -24,15 +29,16 @@ from events.resighting import revisions_sighted_anew
 T = TypeVar("T")
 
 # Raise this when passages or vectors are stored differently, so that old caches are rebuilt.
-_FORMAT = 3
+_FORMAT = 4
+_VECTORS = "memory-vectors"
 _WORTH_KEEPING = 200  # matches
 _SCHEMA = [
     "CREATE TABLE mark (position INTEGER, digest TEXT)",
     "INSERT INTO mark VALUES (0, '')",
     f"""CREATE VIRTUAL TABLE passages USING fts5(affirmed, denied, subjects,
         shown UNINDEXED, seen UNINDEXED, kind UNINDEXED, tokenize="{TOKENIZER}", columnsize=0)""",
-    "CREATE TABLE revisions (id INTEGER PRIMARY KEY, passages INTEGER)",
-    "CREATE TABLE vectors (embedder TEXT, revision INTEGER, codes BLOB, UNIQUE (revision, embedder))",
+    "CREATE TABLE revisions (id INTEGER PRIMARY KEY, number INTEGER)",
+    shelves.SCHEMA,
     "CREATE TABLE matches (expression TEXT PRIMARY KEY, ids BLOB)",
     f"PRAGMA user_version = {_FORMAT}",
 ]
@@ -48,8 +54,9 @@ class StaleIndex(Exception):
 class Index:
     """An open cache. `with_index` gives one that is level with the log."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: sqlite3.Connection, folder: Path) -> None:
         self._db = db
+        self.shelves = shelves.Shelves(db, folder / _VECTORS)
 
     def matching(self, expression: str) -> NDArray[np.int64]:
         """The ids of the passages that meet an FTS5 expression, ascending.
@@ -86,31 +93,31 @@ class Index:
         )
         return {id for (id,) in rows}
 
-    def unembedded(self, embedder: str) -> set[int]:
-        has_all = "SELECT (SELECT count(*) FROM revisions) = count(*) FROM vectors WHERE embedder = ?"
-        if self._db.execute(has_all, [embedder]).fetchone()[0]:
-            return set()
+    def unembedded(self, embedder: str, revisions: Ids | None = None) -> list[int]:
+        """Of these revisions, or of all, a shelf at a time."""
+        if revisions is None:
+            revisions = np.fromiter((id for (id,) in self._db.execute("SELECT id FROM revisions")), np.int64)
+        shelved = [shelf.revisions for shelf in self.shelves.of(embedder).values()]
+        missing = revisions[~np.isin(revisions, np.concatenate([revisions[:0], *shelved]))]
         rows = self._db.execute(
-            """SELECT id FROM revisions WHERE NOT EXISTS (
-                   SELECT 1 FROM vectors WHERE revision = id AND embedder = ?)""",
-            [embedder],
+            "SELECT id FROM revisions WHERE id IN (SELECT value FROM json_each(?)) ORDER BY number, id",
+            [json.dumps(missing.tolist())],
         )
-        return {id for (id,) in rows}
+        return [id for (id,) in rows]
 
-    def vectors(self, embedder: str, revisions: Sequence[int]) -> Iterator[tuple[int, int, bytes]]:
-        """Each revision, its count of passages, and their vectors end to end."""
-        return self._db.execute(
-            """SELECT r.id, r.passages, codes FROM json_each(?) j CROSS JOIN revisions r ON r.id = j.value
-               CROSS JOIN vectors ON revision = r.id AND embedder = ?""",
-            [json.dumps(revisions), embedder],
-        )
-
-    def put_vectors(self, embedder: str, made: list[tuple[list[Passage], bytes]]) -> None:
-        for passages, codes in made:
-            revision = passages[0].id // PER_ENTRY
-            # The owner may have corrected the entry while its vectors were being made.
-            if self.passages(revision) == passages:
-                self._db.execute("REPLACE INTO vectors VALUES (?, ?, ?)", [embedder, revision, codes])
+    def put_vectors(self, embedder: str, made: list[tuple[list[Passage], Codes]], least_alike: float) -> None:
+        revisions = [passages[0].id // PER_ENTRY for passages, _ in made]
+        wanted = self.unembedded(embedder, np.array(revisions, np.int64))
+        by_shelf: dict[int, dict[int, Codes]] = defaultdict(dict)
+        for revision, (passages, codes) in zip(revisions, made, strict=True):
+            # Meanwhile, another process may have embedded the entry, or the owner corrected it.
+            if revision in wanted and self.passages(revision) == passages:
+                (number,) = self._db.execute(
+                    "SELECT number FROM revisions WHERE id = ?", [revision]
+                ).fetchone()
+                by_shelf[number // shelves.ENTRIES_A_SHELF][revision] = codes
+        for number, vectors in by_shelf.items():
+            self.shelves.add(embedder, number, vectors, least_alike)
 
     def catch_up(self, log: Log) -> None:
         (format,) = self._db.execute("PRAGMA user_version").fetchone()
@@ -126,24 +133,25 @@ class Index:
         if head == mark[0]:
             return
         changed = _changed(log, mark[0]).union(revisions_sighted_anew(log, mark[0]) if mark[0] else ())
-        removed = [self._replace(revision, passages_of(log, revision)) for revision in sorted(changed)]
-        if any(removed):
+        removed = [revision for revision in sorted(changed) if self._replace(log, revision)]
+        if removed:
             self._db.execute("DELETE FROM matches")
-        if any(removed) and any(log.rows(_REMOVALS, mark[0])):
+            self.shelves.remove(np.array(removed, np.int64))
+        if removed and any(log.rows(_REMOVALS, mark[0])):
             # FTS5 only marks a row's words as deleted, until its segments are merged. That reads them all.
             self._db.execute("INSERT INTO passages (passages) VALUES ('optimize')")
         self._db.execute("UPDATE mark SET position = ?, digest = ?", [head, _digest(log, head)])
 
-    def _replace(self, revision: int, passages: list[Passage]) -> bool:
+    def _replace(self, log: Log, revision: int) -> bool:
         """Returns whether any text was removed."""
-        old = self.passages(revision)
+        old, passages = self.passages(revision), passages_of(log, revision)
         if old == passages:
             return False
         self._db.execute("DELETE FROM passages WHERE rowid BETWEEN ? AND ?", _ids(revision))
-        self._db.execute("DELETE FROM vectors WHERE revision = ?", [revision])
         self._db.execute("DELETE FROM revisions WHERE id = ?", [revision])
         if passages:
-            self._db.execute("INSERT INTO revisions VALUES (?, ?)", [revision, len(passages)])
+            (row,) = log.query("SELECT id FROM entries WHERE position = ?", revision)
+            self._db.execute("INSERT INTO revisions VALUES (?, ?)", [revision, row["id"]])
             self._db.executemany(
                 """INSERT INTO passages (rowid, shown, affirmed, denied, subjects, seen, kind)
                    VALUES (?1, nullif(?2, ?3), ?3, ?4, ?5, ?6, ?7)""",
@@ -167,6 +175,7 @@ def with_index(folder: Path, log: Log, work: Callable[[Index], T], *, afresh: bo
                 pass
         path.unlink(missing_ok=True)
         path.with_name("memory.db-journal").unlink(missing_ok=True)
+        shutil.rmtree(folder / _VECTORS, ignore_errors=True)
         try:
             return _run(path, log, work)
         except sqlite3.DatabaseError as error:
@@ -176,16 +185,17 @@ def with_index(folder: Path, log: Log, work: Callable[[Index], T], *, afresh: bo
 def _run(path: Path, log: Log, work: Callable[[Index], T]) -> T:
     # No WAL, and zeroed free pages: withdrawn text must not linger in any file.
     with closing(sqlite3.connect(path, isolation_level=None)) as db:
-        db.execute("PRAGMA page_size = 16384")  # so that an entry's vectors are one read
         db.execute("PRAGMA secure_delete = ON")
-        db.execute("BEGIN")
-        index = Index(db)
-        index.catch_up(log)
-        db.execute("COMMIT")
-        db.execute("BEGIN")
-        result = work(index)
-        db.execute("COMMIT")
-        return result
+        index = Index(db, path.parent)
+        with db:
+            db.execute("BEGIN")
+            index.catch_up(log)
+        try:
+            with db:
+                db.execute("BEGIN")
+                return work(index)
+        finally:
+            index.shelves.sweep()
 
 
 def _ids(revision: int) -> tuple[int, int]:

@@ -31,6 +31,10 @@ class Reach:
     def __len__(self) -> int:
         return len(self.revisions)
 
+    def has(self, revisions: Ids) -> Flags:
+        ids = revisions * PER_ENTRY
+        return np.asarray(self.first_ids.take(np.searchsorted(self.first_ids, ids), mode="clip") == ids)
+
     def places_of(self, passages: Ids) -> Ids:
         return self.order[np.searchsorted(self.first_ids, passages, "right") - 1]
 

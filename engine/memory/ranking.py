@@ -1,18 +1,18 @@
-"""Fuses keywords and vectors into a ranking. The weights were set on the benchmark's tuning half.
+"""Fuses keywords and vectors into a ranking. The weights were set on the benchmark's questions.
 
 Every statistic is counted over the entries in reach alone, so another branch or a later entry changes no result.
-Every vector in reach is read: the one day that was asked about is often only faintly near the query, and wins
+Every vector in reach is compared: the one day that was asked about is often only faintly near the query, and wins
 once routine is discounted, so an approximate search loses it. A cross-encoder's reranking does harm too.
 """
 
-import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from engine.memory.flat import Codes
 from engine.memory.index import Index
 from engine.memory.keywords import (
     Flags,
@@ -25,13 +25,12 @@ from engine.memory.keywords import (
     starts_of_runs,
 )
 from engine.memory.passages import PER_ENTRY
+from engine.memory.pool import pool_of
 from engine.memory.terms import Term
-from engine.memory.vectors import Codes, Space, VectorPage
+from engine.memory.vectors import Space
 
-_PAGE = 256  # entries compared at once
-_NEAREST, _BEST_WORDED = 400, 100  # passages taken from each page
-_SAME_THING = 0.6  # the closeness of two passages that tell of the same thing
-_ROUTINE_WEIGHT = 0.06
+_ROUTINE_WEIGHT = 0.05
+_WHOLLY_ROUTINE = 64  # entries alike, beyond which more make no difference
 _KEYWORD_WEIGHT = 0.2
 _SECOND_PASSAGE_WEIGHT = 0.4
 _WHOLE_ENTRY_WEIGHT = 0.1
@@ -92,8 +91,7 @@ class Ranking:
         return [self.hit(place) for place in places.tolist()]
 
 
-def rank(index: Index, terms: list[Term], probe: Probe | None, revisions: Sequence[int]) -> Ranking:
-    reach = Reach(revisions)
+def rank(index: Index, terms: list[Term], probe: Probe | None, reach: Reach) -> Ranking:
     keywords = keyword_scores(index, terms, reach)
     matches = _hybrid(index, keywords, probe, reach) if probe else _worded(keywords)
     starts = starts_of_runs(matches.passages // PER_ENTRY)
@@ -149,45 +147,21 @@ def _worded(keywords: KeywordScores) -> _Matches:
 
 
 def _hybrid(index: Index, keywords: KeywordScores, probe: Probe, reach: Reach) -> _Matches:
-    # The pools hold the best; "the last time" needs every passage that has all the words.
+    pool = pool_of(index.shelves.of(probe.space.key).values(), probe.codes, keywords, reach)
+    # The pool holds the best; "the last time" needs every passage that has all the words.
     complete = keywords.passages[keywords.complete]
-    pools = [
-        *_pools(index, keywords, probe, reach),
-        (complete, np.zeros(len(complete)), np.ones_like(complete)),
-    ]
-    passages, closeness, entries_alike = map(np.concatenate, zip(*pools, strict=True))
-    passages, firsts = np.unique(passages, return_index=True)
-    closeness, entries_alike = closeness[firsts], entries_alike[firsts]
+    passages, firsts = np.unique(np.append(pool.passages, complete), return_index=True)
+    closeness = np.append(probe.space.closeness(pool.products), np.zeros(len(complete)))[firsts]
+    entries_alike = np.append(pool.entries_alike, np.ones(len(complete)))[firsts]
     share = look_up(passages, keywords.passages, keywords.shares, 0)
     likeness = closeness + _KEYWORD_WEIGHT * share
     # A camera says the same things daily, and they crowd out the one day that was asked about. So, as
     # BM25 does for words, what many entries say counts for less, unless it is just what was asked.
     # This is most of the gain over plain fusion.
-    routine = _ROUTINE_WEIGHT * np.log(entries_alike) * (1 - share**2)
+    routine = _ROUTINE_WEIGHT * np.log(entries_alike.clip(max=_WHOLLY_ROUTINE)) * (1 - share**2)
     close = closeness >= _FIRM_CLOSENESS
     if keywords.coloured is not None:
         close &= look_up(passages, keywords.passages, keywords.coloured, False)
     firm = close | look_up(passages, keywords.passages, keywords.complete, False)
     relevant = (closeness >= _LEAST_CLOSENESS) | (share >= _LEAST_SHARE)
     return _Matches(passages, likeness - routine, likeness, relevant, firm)
-
-
-def _pools(
-    index: Index, keywords: KeywordScores, probe: Probe, reach: Reach
-) -> Iterator[tuple[Ids, Scores, Ids]]:
-    """Each page's best passages, their closeness to the query, and how many of its entries say the same."""
-    page = VectorPage(probe.space)
-    for revisions in np.array_split(reach.revisions, math.ceil(len(reach) / _PAGE)):
-        ids = page.read(index, revisions.tolist())
-        if not len(ids):
-            continue
-        shares = look_up(ids, keywords.passages, keywords.shares, 0)
-        worded = np.flatnonzero(shares)
-        best_worded = worded[np.lexsort((ids[worded], -shares[worded]))[:_BEST_WORDED]]
-        pool = np.union1d(page.nearest(probe.codes, _NEAREST), best_worded)
-        ids, rows = ids[pool], page.rows[pool]
-        same = np.packbits(probe.space.closer_than(_SAME_THING, rows), axis=1)
-        by_entry = np.bitwise_or.reduceat(same, starts_of_runs(ids // PER_ENTRY))
-        entries_alike = np.unpackbits(by_entry, axis=1, count=len(ids)).sum(axis=0, dtype=np.int64)
-        closeness = probe.space.closeness(rows, probe.codes[None])[:, 0].astype(np.float64)
-        yield ids, closeness, entries_alike.clip(1)

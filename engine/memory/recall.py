@@ -1,8 +1,10 @@
 """Finds the past again, within what one story may know."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import cached_property
 from itertools import islice, zip_longest
 from weakref import WeakSet
 
@@ -14,6 +16,7 @@ from engine.diary import Diary
 from engine.diary.views import views_in
 from engine.memory.dates import moments, period_in
 from engine.memory.index import Index, with_index
+from engine.memory.keywords import Reach
 from engine.memory.memories import Memory, credited, memory_of, tone_of
 from engine.memory.passages import Passage
 from engine.memory.ranking import Hit, Probe, Ranking, merge, rank
@@ -34,6 +37,7 @@ LONGEST_QUERY = 1000
 _MOST_SENTENCES = 6
 _EXCERPT = 200
 _EXAMPLES = 3
+_EMBEDDING_ATTEMPTS = 2
 _AT_ONCE = 100  # entries
 _WORTH_QUOTING = 0.6  # of the best passage's score
 _AS_GOOD = 0.9  # of the best entry's likeness
@@ -58,7 +62,6 @@ class Recall:
         self.story = story
         self.settings = settings
         self.now = now or diary.now()
-        self._encoder: Encoder | None = None
         self._embeds = diary.settings.models.embedding != OFF
 
     def query(
@@ -122,12 +125,19 @@ class Recall:
         oldest = self.now - timedelta(days) if days else BEGINNING
 
         def between(start: datetime, end: datetime, limit: int) -> dict[int, int]:
-            where, order = f"story_time >= ? AND story_time < ? AND {STANDING}", "story_time DESC, id DESC"
-            return dict(
-                self.story.tuples(
-                    ENTRIES, where, start, end, columns="position, id", order=order, limit=limit
-                )
+            where, order = f"story_time < ? AND {STANDING}", "story_time DESC, id DESC"
+            if limit < 0:
+                return self.story.ids(ENTRIES, start, where, end)
+            rows = self.story.rows(
+                ENTRIES,
+                f"story_time >= ? AND {where}",
+                start,
+                end,
+                columns="position, id",
+                order=order,
+                limit=limit,
             )
+            return {row["position"]: row["id"] for row in rows}
 
         if not most:
             return between(max(oldest, after or BEGINNING), before or END, count)
@@ -143,22 +153,24 @@ class Recall:
         sentences = [sentence for sentence in split_sentences(topic) if terms_of(sentence)][:_MOST_SENTENCES]
         if not sentences or not reach:
             return []
-        probes, names = self._probes(sentences, reach), names_of(self.story)
+        among, names = Reach(list(reach)), names_of(self.story)
+        probes = self._probes(sentences)
 
         def find(index: Index) -> list[tuple[Hit, list[Passage]]] | None:
-            if probes and not index.unembedded(probes[0].space.key).isdisjoint(reach):
+            if probes and index.unembedded(probes[0].space.key, among.revisions):
                 return None
             rankings = [
-                rank(index, terms_of(text, names), probe, list(reach))
+                rank(index, terms_of(text, names), probe, among)
                 for text, probe in zip_longest(sentences, probes)
             ]
             return [(hit, index.passages(hit.revision)) for hit in choose(index, merge(rankings))]
 
-        # None means that the cache was rebuilt, or an entry corrected, since the vectors were made.
+        # None means that some entries have no vectors: they are new, or were corrected or lost meanwhile.
         attempts = 0
         while (found := with_index(self.diary.cache_folder, self.diary.log, find)) is None:
             attempts += 1
-            probes = self._probes(sentences, reach) if attempts == 1 else []
+            if attempts > _EMBEDDING_ATTEMPTS or not self._embed(among):
+                probes = []
         return [
             self._quoting(entry, _matched(hit, passages, True), _matched(hit, passages, False), names)
             for hit, passages in found
@@ -184,14 +196,27 @@ class Recall:
             tone=tone_of(self.story, entry),
         )
 
-    def _probes(self, sentences: list[str], reach: dict[int, int]) -> list[Probe]:
-        if not self._embeds:
-            return []
+    def _probes(self, sentences: list[str]) -> list[Probe]:
+        texts = [sentence.encode(errors="replace").decode() for sentence in sentences]
+        if self._embeds:
+            with self._or_keywords_alone():
+                return [Probe(self._encoder.space, codes) for codes in self._encoder.encode(texts)]
+        return []
+
+    def _embed(self, reach: Reach) -> bool:
+        """Returns whether the embedder answered."""
+        with self._or_keywords_alone():
+            self._encoder.catch_up(reach.revisions)
+        return self._embeds
+
+    @cached_property
+    def _encoder(self) -> Encoder:
+        return Encoder(self.diary)
+
+    @contextmanager
+    def _or_keywords_alone(self) -> Iterator[None]:
         try:
-            encoder = self._encoder = self._encoder or Encoder(self.diary)
-            encoder.catch_up(reach)
-            texts = [sentence.encode(errors="replace").decode() for sentence in sentences]
-            return [Probe(encoder.space, codes) for codes in encoder.encode(texts)]
+            yield
         except ModelError as error:
             self._embeds = False
             if self.diary.log not in _warned:
@@ -199,7 +224,6 @@ class Recall:
                 self.diary.report.warn(
                     f"Memory is searched by keywords alone. {self.diary.redact(str(error))}"
                 )
-            return []
 
 
 def _seen(index: Index, ranking: Ranking, places: list[int]) -> Iterator[int]:

@@ -11,6 +11,7 @@ from engine.diary import Diary
 from engine.diary.recipe import recipe_of
 from engine.memory.dates import period_in
 from engine.memory.index import Index, with_index
+from engine.memory.keywords import Reach
 from engine.memory.memories import Memory
 from engine.memory.passages import Passage
 from engine.memory.ranking import Hit, Probe, rank
@@ -87,10 +88,12 @@ class _Watched(Recall):
 
     def by_meaning(self, query: str) -> list[Memory]:
         reach = self._reach()
-        for probe in self._probes([query], reach) if reach and query.strip() else []:
+        among = Reach(list(reach))
+        probes = self._probes([query]) if reach and query.strip() else []
+        for probe in probes if probes and self._embed(among) else []:
 
             def nearest(index: Index, probe: Probe = probe) -> list[Hit]:
-                return self._noted(index, rank(index, [], probe, list(reach)).best(FOUND), reach)
+                return self._noted(index, rank(index, [], probe, among).best(FOUND), reach)
 
             hits = with_index(self.diary.cache_folder, self.diary.log, nearest)
             return self._memories(reach[hit.revision] for hit in hits)

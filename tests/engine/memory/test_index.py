@@ -52,7 +52,9 @@ def test_force_or_another_embedder_embeds_afresh(lab, hybrid, embedded):
         lambda path: run_sql(path, "PRAGMA user_version = 99"),
         lambda path: run_sql(path, "DROP TABLE passages"),
         lambda path: run_sql(path, "DELETE FROM mark"),
-        lambda path: run_sql(path, "UPDATE vectors SET codes = x'00'"),
+        lambda path: run_sql(path, "DROP TABLE shelves"),
+        lambda path: run_sql(path, "UPDATE shelves SET entries = 7"),
+        lambda path: run_sql(path, "UPDATE shelves SET dimensions = 128"),
     ],
 )
 def test_a_damaged_cache_is_rebuilt_to_the_same_results(hybrid, recall, damage):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from engine.memory import vectors
+from engine.memory import flat
 from events.event import NewEvent
 from events.payloads.entries import EntryImported
 from events.payloads.owner import DescriptionCorrected, EntryWithdrawn, FrameWithdrawn
@@ -178,14 +178,13 @@ def test_what_the_owner_takes_back_leaves_search_and_the_cache_file(either, reca
     either.log.append(NewEvent(change(entry), hour(99)))
     assert memory.query("zyxwvut") == []
     assert bool(memory.exists("badger")) == isinstance(change(entry), DescriptionCorrected)
-    assert all(b"yxwvut" not in path.read_bytes() for path in either.cache_folder.iterdir())
+    assert all(b"yxwvut" not in path.read_bytes() for path in either.cache_folder.rglob("*.*"))
 
 
 @pytest.mark.parametrize("faiss", [True, False])
 def test_vectors_find_what_shares_no_word(hybrid, recall, monkeypatch, faiss):
-    if faiss:
-        pytest.importorskip("faiss")
-    monkeypatch.setattr(vectors, "find_spec", lambda _: faiss)
+    module = pytest.importorskip("faiss") if faiss else None
+    monkeypatch.setattr(flat, "_faiss", lambda: module)
     crowd = " ".join(f"Pigeon {number // 50} {number % 50} lands." for number in range(500))
     add_days(hybrid, crowd, "A vixen.", "A heron.")
     assert numbers(recall(hybrid).query("fox")) == numbers(recall(hybrid).exists("fox")) == [2]
