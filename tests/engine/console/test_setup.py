@@ -1,13 +1,14 @@
 import io
 import re
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image
 
 from engine.config.presets import preset_templates
 from engine.config.settings_file import load_settings
-from engine.console.pages.setup.steps import STEPS
+from engine.console.pages.setup.steps import STEPS, step
 from engine.diary import load_env
 from engine.owner.care.doctor import examine
 from engine.owner.configuring import save_secrets
@@ -267,3 +268,17 @@ def test_a_watched_folder_is_said_to_alert_late(lab, served, tmp_path):
         (found,) = examine(diary, "watch")
     for said in (found.detail, served.text("/setup/alerts")):
         assert "A folder is watched for the coop, so" in said
+
+
+def test_a_refused_login_names_no_setting_that_the_page_lacks():
+    job = SimpleNamespace(
+        failure="Check the user and password in `source` under [cameras.run].", is_over=True
+    )
+    assert step("cameras", job=job).values["failure"] == "Check the user and password."
+
+
+def test_the_last_step_says_how_to_let_a_phone_in_until_one_can(lab, served):
+    lab.tell("2025-06-01T09:00")
+    assert "WATCHBOOK_PASSWORD" in served.text("/setup/entry")
+    lab.configure(console={"url": served.url})
+    assert "WATCHBOOK_PASSWORD" not in served.text("/setup/entry")

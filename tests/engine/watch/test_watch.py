@@ -258,7 +258,7 @@ def test_erasing_withdrawn_hours_takes_what_was_said_of_pictures_that_were_never
 
 
 def test_a_running_engine_tells_of_a_stream_and_a_folder_at_night_while_its_writer_hangs(
-    vigil, server, tmp_path
+    vigil, server, tmp_path, capfd
 ):
     lab, media, released = vigil.lab, MediaServer(tmp_path), []
     (tmp_path / "nvr").mkdir()
@@ -289,6 +289,7 @@ def test_a_running_engine_tells_of_a_stream_and_a_folder_at_night_while_its_writ
     finally:
         media.close()
     assert [alert[:17] for alert in vigil.yard.alerts] == ["A fox in the run,", "A fox in the coop"]
+    assert "Scanning" not in capfd.readouterr().err.partition("Writing about")[2]
 
 
 @pytest.mark.parametrize(("hens_left", "is_told"), [(60, False), (3600, True)])
