@@ -30,7 +30,7 @@ _TIMES = """
     151416 151956 152020 153405
 """
 AFTERNOON = [f"20161002{time}.jpg" for time in _TIMES.split()]
-SETTINGS = {
+SETTINGS: dict[str, dict[str, object]] = {
     "schedule": {"every_minutes": 60},
     "camera": {"zones": {"nest": [0.1, 0.35, 0.7, 0.7]}},
     "site": {"tagline": "An afternoon in a real coop. The pictures are from schollz/chickencam (MIT)."},
