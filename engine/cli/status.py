@@ -10,7 +10,7 @@ import click
 from engine.cli.options import diary_option, json_option, print_json, print_text, when
 from engine.diary.calls.spend import Spent
 from engine.owner.care.status import Status, status_of
-from engine.pipeline.live.reloading import open_live
+from engine.pipeline.live.reloading import open_live, settings_problems
 from events.errors import WatchbookError
 from events.log import Row
 
@@ -23,6 +23,8 @@ def command(check: bool, folder: Path, as_json: bool) -> None:
     """Show the last and next cycle, backlog, failures, spend and disk."""
     with open_live(folder, read_only=True) as diary:
         status = status_of(diary)
+    for problem in settings_problems(diary):
+        click.echo(f"The last good settings are in force until this is mended. {problem}", err=True)
     if as_json:
         print_json(_record(status, diary.zone))
     else:

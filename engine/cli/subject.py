@@ -15,7 +15,7 @@ from engine.cli.options import (
     print_text,
 )
 from engine.diary import Diary
-from engine.diary.views import where_last_seen
+from engine.diary.views import views_in, where_last_seen
 from engine.owner.talking import add_subject
 from engine.writing.keeping.export import sightings_csv, subject_data
 from events.roster import roster
@@ -35,7 +35,7 @@ def list_subjects(branch: str | None, folder: Path, as_json: bool) -> None:
     """Show each subject, with its notes."""
     with Diary.open(folder, read_only=True) as diary:
         subjects = roster(story := Story(diary.log, branch))
-        views = where_last_seen(diary, story, subjects)
+        views = where_last_seen(story, subjects, views_in(diary))
     if as_json:
         print_json([subject_data(subject, diary.zone) for subject in subjects])
     else:

@@ -1,6 +1,6 @@
 """Which view is which. A diary with one camera never says."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from engine.diary import Diary
 from events.roster import Subject
@@ -14,9 +14,8 @@ def views_in(diary: Diary) -> dict[str, str]:
     return {name: diary.settings.view_of(name) for name in names} if len(names) > 1 else {}
 
 
-def where_last_seen(diary: Diary, story: Story, subjects: Iterable[Subject]) -> dict[int, str]:
+def where_last_seen(story: Story, subjects: Iterable[Subject], views: Mapping[str, str]) -> dict[int, str]:
     """Each one's view, by id."""
-    views = views_in(diary)
     seen = {
         each.id: sighting_at(story, each.id, each.last_seen) for each in subjects if views and each.last_seen
     }

@@ -9,7 +9,7 @@ from starlette.responses import Response
 
 from engine.console.asking import Asked, Done, Shown, Way, act
 from engine.console.pages.entries import named
-from engine.diary.views import where_last_seen
+from engine.diary.views import views_in, where_last_seen
 from engine.owner.talking import MAX_NAME, MAX_TEXT, add_subject, correct_profile
 from events.detections import detections_in
 from events.errors import WatchbookError
@@ -69,7 +69,7 @@ def _list(asked: Asked) -> Shown:
     values = {
         "present": [each for each in subjects if not each.gone],
         "gone": [each for each in subjects if each.gone],
-        "where": where_last_seen(asked.diary, story, subjects),
+        "where": where_last_seen(story, subjects, views_in(asked.diary)),
         "pictured": {each.id for each in subjects if _likeness(story, each.id, each.last_seen)},
     }
     return Shown("subjects.html", values | _LIMITS)

@@ -9,7 +9,7 @@ from typing import Any
 from engine.console.asking import Asked, Done, Shown, Way, act
 from engine.console.jobs import CHORES, Job
 from engine.diary import Diary
-from engine.diary.views import where_last_seen
+from engine.diary.views import views_in, where_last_seen
 from engine.owner.care.status import NO_ENGINE, Status, status_of
 from engine.owner.talking import leave_note
 from engine.pipeline.live.reloading import settings_problems
@@ -83,7 +83,7 @@ def _page(asked: Asked) -> Shown:
         names_of(story),
     )
     present = [each for each in roster(story) if not each.gone]
-    where = where_last_seen(diary, story, present)
+    where = where_last_seen(story, present, views_in(diary))
     values = {
         "status": status,
         "wrongs": list(_wrongs(asked, status)),

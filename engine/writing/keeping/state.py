@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from engine.diary.views import where_last_seen
 from engine.memory.seen import seen_in
 from engine.memory.views import ONE_VIEW, Views
 from events.journal import STANDING
@@ -11,7 +12,6 @@ from events.ledger import Ledger, ledger
 from events.projections.entries import ENTRIES
 from events.projections.keeping import ITEMS
 from events.roster import ENTRY_STANDS, Subject, roster
-from events.sightings import sighting_at
 from events.story import Story
 from events.times import Interval
 
@@ -49,11 +49,7 @@ class State:
 def state_of(story: Story, zone: ZoneInfo, at: datetime, views: Views = ONE_VIEW) -> State:
     story = story.until(at)
     subjects = roster(story)
-    last_views = {
-        each.id: views[seen.camera]
-        for each in subjects
-        if views and each.last_seen and (seen := sighting_at(story, each.id, each.last_seen))
-    }
+    last_views = where_last_seen(story, subjects, views)
     observations = _observations(story, zone, views)
     return State(at, subjects, open_items(story), observations, ledger(story, zone, at), last_views)
 

@@ -123,6 +123,7 @@ def test_edits_apply_from_the_next_cycle_and_broken_ones_leave_the_last_good_in_
         yard.cycles(broken)
     assert all("heron" in call.text and "77 words" in call.text for call in server.of("write")[1:])
     assert len(server.of("write")) == 4 and lab.json("status")["backlog"] == 0
+    assert "The last good settings are in force" in lab.run("status").stderr
     assert ["Did you mean words" in yard.alerts[0], *("system.j2" in alert for alert in yard.alerts[1:])] == [
         True
     ] * 3
