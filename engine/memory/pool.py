@@ -57,7 +57,7 @@ def pool_of(shelves: Collection[Shelf], query: Codes, keywords: KeywordScores, r
     )
     # The first and last shelves have fewer neighbours, so every count is scaled to the same number of them.
     others = [
-        (shelf.entries_alike(own, has) - 1) * ((usual - 1) / max(np.count_nonzero(has) - 1, 1))
+        (shelf.entries_alike(own, has) - 1) * ((usual - 1) / max(int(np.count_nonzero(has)) - 1, 1))
         for (shelf, own), has in zip(shelved(rows), counted, strict=True)
     ]
     alike = 1 + np.concatenate(others).clip(0)
@@ -76,7 +76,7 @@ def _best_worded(keywords: KeywordScores, count: int) -> Ids:
     least = np.sort(keywords.shares)[-count]
     best = keywords.shares > least
     best[np.flatnonzero(keywords.shares == least)[np.count_nonzero(best) - count :]] = True
-    return keywords.passages[best]
+    return np.compress(best, keywords.passages)
 
 
 def _renumbered(passages: Ids, firsts: Ids, new_firsts: Ids) -> Ids:
