@@ -20,6 +20,7 @@ import threading
 import time
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from statistics import median
@@ -103,11 +104,17 @@ def watch(folder, clock, days, reports):
     posts = {name: WatchPost(diary, name, detectors) for name in diary.settings.cameras}
     teller = Teller(diary, tuple, lambda: clock.value)
 
+    def another_hen():
+        """On a path of her own, since a picture that was seen before is answered from the log."""
+        dice = random.Random(clock.value)
+        at, to = ((dice.uniform(x, x + 0.1), dice.uniform(0.15, 0.3)) for x in (0.8, 0.1))
+        return replace(hen(0, 12), at=at, to=to)
+
     def keep_watch(is_calm):
-        foxed = Fox(random.Random(clock.value).choice(list(posts)), now())
+        foxed, walker = Fox(random.Random(clock.value).choice(list(posts)), now()), another_hen()
         for second in range(0, WALK.seconds, 2):
             for seed, (name, post) in enumerate(posts.items()):
-                visits = [hen(0, 12), *[fox(5, 12)] * (is_calm and name == foxed.camera)]
+                visits = [walker, *[fox(5, 12)] * (is_calm and name == foxed.camera)]
                 post.offer(glance_at(visits, second, now(), seed, is_recorded=False))
                 post.step()
             with suppress(WatchbookError):
@@ -118,7 +125,8 @@ def watch(folder, clock, days, reports):
 
     def call_the_roll():
         for name in rolls_due(diary):
-            shots = (Shot(glance_at([hen(0, 12)], second, now(), 0).jpeg, now()) for second in range(12))
+            walker = another_hen()
+            shots = (Shot(glance_at([walker], second, now(), 0).jpeg, now()) for second in range(12))
             call_roll(diary, name, shots, detectors.of(camera_for(diary.settings, name)))
             teller.step()
 
