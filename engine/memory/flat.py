@@ -3,7 +3,6 @@
 import struct
 from dataclasses import dataclass
 from functools import cache, cached_property
-from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
@@ -93,4 +92,8 @@ def _header(count: int, dimensions: int) -> bytes:
 
 @cache
 def _faiss() -> Any:
-    return find_spec("faiss") and import_module("faiss")
+    if not find_spec("faiss"):
+        return None
+    import faiss
+
+    return faiss

@@ -24,7 +24,7 @@ MAY_GROW = [
     r'FROM visits_rows WHERE camera = \? AND "end" >= \? AND "end" < \?',
     r"FROM glimpses_rows g .* WHERE g.time >= \? AND g.time < \? GROUP BY visit",
     # These grow for good, by the little that docs/benchmarks.md reports.
-    r"^SELECT position, id FROM entries v",
+    r"^SELECT id, CASE WHEN .* THEN position END FROM entries_rows v",
     r"FROM (subject_notes|items|requests|owners_acts) v",
 ]
 
