@@ -2,9 +2,9 @@
 
     OMP_NUM_THREADS=1 python benchmarks/memory/scale.py [--keep DIR] [--embedder local:MODEL]
 
-Times are medians of CPU time over twelve queries (six for a new process), with the cache's files in the system's memory. A
-search is the whole of `query_memories`. The vectors are synthetic (384 dimensions, a sum of one
-random vector a word), so no time is a model's. An entry has 27 passages on average.
+Times are medians of CPU time over twelve queries (six for a new process), with the cache's files in the system's
+memory. A search is the whole of `query_memories`. The vectors are synthetic (384 dimensions, a sum of one random
+vector a word), so no time is a model's. An entry has 27 passages on average.
 
 With --embedder it measures no time, but asks every question of the large diary, with real vectors. The happenings
 are in its last 240 entries, and the others are routine drawn from templates.
