@@ -68,7 +68,7 @@ class Stirring:
                 glance, small, tuple(patch.box for patch in come), sum(patch.area for patch in come), is_new
             )
             held = self.held
-            if not held or is_new > held.is_newcomer or stir.size >= _NO_WORSE * held.size * held.is_newcomer:
+            if not held or is_new > held.is_newcomer or stir.size >= _NO_WORSE * held.size:
                 self.held = replace(stir, is_newcomer=is_new or bool(held and held.is_newcomer))
 
     def take(self) -> Stir | None:

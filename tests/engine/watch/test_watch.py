@@ -1,5 +1,6 @@
 import base64
 import subprocess
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -311,3 +312,12 @@ def test_with_no_second_opinion_an_unnamed_animal_is_a_stranger_only_when_no_hen
 def test_visitors_close_behind_each_other_are_each_a_newcomer(vigil):
     vigil.lab.configure(alerts={"cool_off_minutes": 0})
     assert len(vigil.watch(27, run=[fox(2, 12), fox(14, 24), fox(26, 36)])) == 3
+
+
+def test_a_fox_that_came_beside_a_hen_is_not_forgotten_when_both_leave(vigil):
+    """It is too near the hen to count as a newcomer, and the yard has not yet been seen empty."""
+    walker = replace(hen(0, 12), at=(0.82, 0.19), to=(0.16, 0.26))
+    vigil.watch(2, every=2, coop=[replace(walker, at=(0.2, 0.8), to=None)])
+    vigil.seconds, vigil.yard.now = vigil.seconds + 600, vigil.yard.now + timedelta(seconds=600)
+    (alert,) = vigil.watch(20, every=2, coop=[walker, fox(5, 12)])
+    assert alert.startswith("A fox in the coop")
