@@ -249,7 +249,8 @@ def audit(diary):
     sql = "SELECT json_group_array(frame) FROM camera_tries WHERE frame IS NOT NULL GROUP BY id"
     taken = [json.loads(frames) for (frames,) in log.tuples(sql)]
     passed_over = {frame for each in log.read(["frames.chosen"]) for frame in each.payload.passed_over}
-    slots = Counter(row["time"][:13] for row in log.query("SELECT time FROM cycles"))
+    # A cycle that got no picture is rightly tried again.
+    slots = Counter(row["time"][:13] for row in log.query("SELECT time FROM cycles WHERE fault = ''"))
     return {
         "cycles with a picture": len(taken),
         "entries": sum(entry.trigger != "digest" for entry in journal),
