@@ -26,7 +26,7 @@ from engine.exchange.publishing import publish_site
 from engine.memory.recall import update_index
 
 PRESETS = ("window", "coop")
-WARM, FRESH = 9, 3  # repeats in this process, and in new ones
+WARM, FRESH = 15, 3  # repeats in this process, and in new ones
 Job = Callable[[Path], object]
 
 

@@ -2,7 +2,7 @@
 
 import random
 
-from benchmarks.scale.scenes import DOINGS, HENS, PLACES
+from benchmarks.scale.scenes import DOINGS, HENS, PLACES, is_night
 from tests.support.model_server import USUAL, ModelServer, tool_call
 from tests.support.yard import Loopback
 
@@ -14,6 +14,8 @@ def describe(call):
 
 
 def detect(call):
+    if is_night(call.image):
+        return {"things": []}
     left = random.Random(call.mark).randrange(100, 300)
     boxes = [[left + 200 * n, 600, left + 200 * n + 140, 850] for n in range(len(HENS))]
     return {"things": [{"bbox_2d": box, "kind": "bird", "label": "hen", "sure": True} for box in boxes]}

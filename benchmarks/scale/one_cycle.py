@@ -29,15 +29,16 @@ class Silent(Reporter):
 
 
 def cycle(folder: Path, *, quiet: bool = False) -> None:
-    """Opens the diary, half an hour after its last cycle, and shows each camera a new scene, or the same."""
+    """Opens the diary, half an hour after its last cycle, and shows each camera new hens, or none."""
     with closing(Log(folder, read_only=True)) as log:
         (last,) = log.query("SELECT max(time) AS time FROM cycles")
         (last_entry,) = log.query("SELECT max(id) AS id FROM entry_numbers")
     now = datetime.fromisoformat(last["time"]) + timedelta(minutes=30)
     with Diary.open(folder, clock=lambda: now) as diary:
         cameras = diary.settings.all_cameras
-        seeds = count(0 if quiet else len(cameras) * (1 + last_entry["id"] % 1000))
-        shots = {camera: Shot(draw_scene(next(seeds)).jpeg + uuid4().bytes, now) for camera in cameras}
+        seeds = count(len(cameras) * (1 + last_entry["id"] % 1000))
+        scenes = {camera: draw_scene(next(seeds), night=quiet) for camera in cameras}
+        shots = {camera: Shot(scene.jpeg + uuid4().bytes, now) for camera, scene in scenes.items()}
         diary.report = Silent()
         trigger = "timer" if quiet else "request"
         outcome = outcome_of(diary.log, run_cycle(diary, [], shots.copy, trigger))

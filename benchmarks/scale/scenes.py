@@ -25,11 +25,16 @@ class Scene:
     boxes: dict[str, Box]  # of each hen, and of the visitor
 
 
-def draw_scene(seed: int) -> Scene:
-    """A yard with some of the hens in it, now and then a visitor, and a description that is true of it."""
+def is_night(jpeg: bytes) -> bool:
+    return Image.open(io.BytesIO(jpeg)).convert("L").getpixel((0, 0)) < 128
+
+
+def draw_scene(seed: int, *, night: bool = False) -> Scene:
+    """A yard with some hens in it by day, now and then a visitor, and a description that is true of it."""
     dice = random.Random(seed)
-    hens, visitor = dice.sample(list(HENS), dice.randint(1, 3)), None
-    picture = Image.new("RGB", (WIDTH * 2, HEIGHT * 2), dice.choice(["#cfe6f2", "#dfe7ea", "#f4e3c3"]))
+    hens, visitor = [] if night else dice.sample(list(HENS), dice.randint(1, 3)), None
+    sky = "#202838" if night else dice.choice(["#cfe6f2", "#dfe7ea", "#f4e3c3"])
+    picture = Image.new("RGB", (WIDTH * 2, HEIGHT * 2), sky)
     pen = ImageDraw.Draw(picture)
     pen.rectangle((0, 300, 1280, 720), "#8fae68")
     pen.ellipse((150, 430, 1250, 760), "#c9b285")
@@ -40,7 +45,7 @@ def draw_scene(seed: int) -> Scene:
     pen.rectangle((175, 290, 250, 410), "#3b2a20")
     pen.polygon([(175, 410), (250, 410), (330, 500), (240, 500)], "#9a7b52")
     boxes = {}
-    if seed % 12 == 0:
+    if seed % 12 == 0 and not night:
         visitor = dice.choice(list(VISITORS))
         x, coat = dice.randint(600, 1000), VISITORS[visitor]
         boxes[visitor] = _box(x - 70, 275, x + 185, 420)

@@ -18,7 +18,7 @@ from benchmarks.scale.cycles import configure, settings_with
 from benchmarks.scale.measuring import ROOT, copies, cpu_seconds, heading, python, row
 
 RELEASE = "b76e26c"
-REPEATS = 9
+REPEATS = 7
 _SERVE = (
     "from benchmarks.scale import models; import sys; print(*models.serve(), flush=True); sys.stdin.read()"
 )

@@ -1,6 +1,6 @@
 """Rebuilds, appends and bytes, each beside plain SQLite.
 
-A rebuild aims at 25 times a plain read at most, and appends at a fifth of the rate of bare inserts. Both kinds of
+A rebuild aims at 15 times a plain read at most, and appends at a fifth of the rate of bare inserts. Both kinds of
 insert commit each row, with WAL and synchronous=FULL; an append also validates, locks, hashes and projects. So the
 slower the disk, the better the share, and the share by CPU time is that of a disk that syncs at once.
 
