@@ -12,6 +12,7 @@ from engine.diary.overtaking import until_undisturbed
 from engine.diary.recipe import Recipe, recipe_of
 from engine.diary.views import views_in
 from engine.memory.dates import moments, period_in
+from engine.memory.last_visit import last_visit
 from engine.memory.latest import latest_sights
 from engine.memory.memories import Memory
 from engine.memory.recall import LONGEST_QUERY, Recall
@@ -80,7 +81,10 @@ def answer(diary: Diary, story: Story, question: str) -> Answer:
 
 def _answer(diary: Diary, story: Story, question: str) -> Answer:
     recipe = recipe_of(diary, story.branch)
-    found = _look_up(Recall(diary, story, recipe.settings.memory), recipe, question)
+    recall = Recall(diary, story, recipe.settings.memory)
+    if visit := last_visit(recall, recipe, question):
+        return Answer(visit[0], True, visit[1])
+    found = _look_up(recall, recipe, question)
     shown, order, sights = found.memories, found.order, found.sights
     if not (shown or sights):
         return Answer(DO_NOT_KNOW, False, [])

@@ -80,12 +80,12 @@ class Recall:
             return found[:top_k]
         reach = self._reach(after, before)
         if not terms_of(topic):
-            return self._memories(list(reach.values())[:top_k]) if after or before else []
+            return self.numbered(list(reach.values())[:top_k]) if after or before else []
         return self._search(topic, reach, lambda _, ranking: ranking.best(top_k))
 
     def recent(self, count: int) -> list[Memory]:
         """Newest first."""
-        return self._memories(self._reach(count=max(count, 0)).values())
+        return self.numbered(self._reach(count=max(count, 0)).values())
 
     def exists(self, topic: str) -> list[Memory]:
         """The latest few entries that plainly have the topic: none for one never seen."""
@@ -145,7 +145,7 @@ class Recall:
         dated = between(after or BEGINNING, before or END, most) if after or before else latest
         return {position: number for position, number in latest.items() if position in dated}
 
-    def _memories(self, numbers: Iterable[int]) -> list[Memory]:
+    def numbered(self, numbers: Iterable[int]) -> list[Memory]:
         found = (entry for number in numbers for entry in entries(self.story, "id = ?", number))
         return [memory_of(self.story, entry, self.diary.zone, views_in(self.diary)) for entry in found]
 

@@ -96,7 +96,7 @@ class _Watched(Recall):
                 return self._noted(index, rank(index, [], probe, among).best(FOUND), reach)
 
             hits = with_index(self.diary.cache_folder, self.diary.log, nearest)
-            return self._memories(reach[hit.revision] for hit in hits)
+            return self.numbered(reach[hit.revision] for hit in hits)
         return []
 
     def explained(self, memories: list[Memory]) -> list[Find]:

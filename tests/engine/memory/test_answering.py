@@ -158,3 +158,30 @@ def test_with_no_detector_the_latest_entry_still_leads(lab, server):
     server.queue("other", "No, a heron is (entry 5).")
     assert cited(lab.json("ask", "Is the white van there?")) == [5]
     assert server.calls[0].text.index("heron") < server.calls[0].text.index("white van")
+
+
+@pytest.mark.parametrize(
+    ("question", "day", "number"),
+    [
+        ("When did the fox come?", 8, 7),
+        ("when was a Fox last seen", 8, 7),
+        ("What time did the fox visit on 7 June 2025?", 7, 6),
+    ],
+)
+def test_when_somebody_came_is_answered_from_the_visits(lab, diary, server, question, day, number):
+    add_seen_entry(diary.log, 24 * 6, "A fox.", found("fox"))
+    add_seen_entry(diary.log, 24 * 7, "A fox.", found("fox"))
+    answer = lab.json("ask", question)
+    assert answer["answer"].startswith("The camera last saw a fox on ") and not server.calls
+    assert answer["answer"].endswith(f" {day} June 2025 at 01:00 (entry {number}).")
+    assert (answer["known"], cited(answer)) == (True, [number])
+
+
+def test_a_visit_does_not_answer_for_more_than_its_kind_or_once_it_is_corrected(lab, diary, server):
+    add_seen_entry(diary.log, 24 * 6, "A red van.", found("van"))
+    rat = add_seen_entry(diary.log, 24 * 7, "A rat.", found("rat"))
+    lab.run("correct", "description", rat, "Only a stump.")
+    server.answers["other"] = "UNKNOWN"
+    with lab.asking("other"):
+        assert cited(lab.json("ask", "When did the white van last come?")) == [3]
+        assert not lab.json("ask", "When did the rat come?")["known"]
