@@ -13,6 +13,7 @@ import statistics
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,7 @@ from events.event import NewEvent
 from events.log import Log
 
 APPENDED, IN_A_TURN = 2000, 100
+_LATER = timedelta(days=30)  # footage that comes late costs more, as it may part or join visits
 PARTS = {
     "Events": "tbl_name = 'events' AND type = 'table'",
     "Indexes of events": "tbl_name = 'events' AND type = 'index'",
@@ -65,7 +67,7 @@ def rebuilds(diaries: Sequence[Path], scratch: Path) -> None:
 
 
 def append_rates(folder: Path) -> list[float]:
-    """The diary's last events again, each in a transaction of its own: bare, and then through the log."""
+    """The diary's last events again, a month on, each in its own transaction: bare, then through the log."""
     with Log(folder) as log, closing(sqlite3.connect(folder / "bare.db", isolation_level=None)) as bare:
         rows = list(log.rows(after=log.head() - APPENDED))
         bare.execute("PRAGMA journal_mode = WAL")
@@ -75,7 +77,7 @@ def append_rates(folder: Path) -> list[float]:
         insert = f"INSERT INTO events VALUES (NULL{', ?' * (len(rows[0]) - 1)})"
         values = [list(each.values())[1:] for each in rows]
         events = [
-            NewEvent(event.payload, event.occurred_at, uuid4().hex, event.branch, event.causes)
+            NewEvent(event.payload, event.occurred_at + _LATER, uuid4().hex, event.branch, event.causes)
             for event in map(log.decode, rows)
         ]
         plain, ours = [], []
