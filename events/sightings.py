@@ -42,8 +42,8 @@ def sightings_between(story: Story, start: datetime = BEGINNING, end: datetime =
 def last_seen(story: Story, subjects: Iterable[int]) -> dict[int, datetime | None]:
     """Surely, by any camera."""
     owners, seen = _owners(story, "1"), SeenSightings(story)
-    ((newest,),) = story.log.tuples("SELECT max(time) FROM frames_rows WHERE time <= ?", story.at)
-    lately = datetime.fromisoformat(newest) - _LATELY if newest else BEGINNING
+    newest = Frames.ever(story.log).up_to(story.at).latest("time")
+    lately = datetime.fromisoformat(newest["time"]) - _LATELY if newest else BEGINNING
 
     def since(floor: datetime, subject: int) -> datetime | None:
         kept = f"subject = ? AND sure = 1 AND time > ? AND {_KEEPERS_STANDS}"

@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 
 from engine.memory.index import Index
 from engine.memory.passages import PER_ENTRY
+from engine.memory.shelf import Flags, Ids
 from engine.memory.terms import Term
 
-Ids = NDArray[np.int64]
 Scores = NDArray[np.float64]
-Flags = NDArray[np.bool_]
 
 _ALIKE_WEIGHT = 0.7
 

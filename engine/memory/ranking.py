@@ -15,8 +15,6 @@ import numpy as np
 from engine.memory.flat import Codes
 from engine.memory.index import Index
 from engine.memory.keywords import (
-    Flags,
-    Ids,
     KeywordScores,
     Reach,
     Scores,
@@ -26,6 +24,7 @@ from engine.memory.keywords import (
 )
 from engine.memory.passages import PER_ENTRY
 from engine.memory.pool import pool_of
+from engine.memory.shelf import Flags, Ids
 from engine.memory.terms import Term
 from engine.memory.vectors import Space
 
