@@ -71,6 +71,12 @@ class Company:
     def most_at_once(self) -> int:
         return max(each.visit.count for each in self.happenings)
 
+    @property
+    def most_told(self) -> int:
+        """One still among several may be a miscount."""
+        counts = sorted(len(each.members) for one in self.happenings for each in one.visit.course)
+        return counts[-2:][0] if counts and self.is_of_stills else self.most_at_once
+
 
 def happenings_in(
     log: Log,

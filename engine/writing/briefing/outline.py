@@ -131,6 +131,6 @@ def _beat(fact: str, happenings: list[Happening]) -> Beat:
 
 
 def _called(company: Company) -> str:
-    is_one = company.most_at_once == len(company.happenings) == 1
+    is_one = company.most_told == len(company.happenings) == 1
     who = company.name or (counted(company.kind, 1) if is_one else f"the {plural(company.kind)}")
     return who + f" in {company.view}" * bool(company.view)

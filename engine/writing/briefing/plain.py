@@ -76,12 +76,12 @@ def title_of(companies: list[Company]) -> str:
         return "A quiet spell"
 
     def whose(company: Company) -> str:
-        is_a_crowd = company.most_at_once >= A_CROWD
+        is_a_crowd = company.most_told >= A_CROWD
         return company.name or (
-            plural(company.kind) if is_a_crowd else counted(company.kind, company.most_at_once)
+            plural(company.kind) if is_a_crowd else counted(company.kind, company.most_told)
         )
 
-    if len(companies) == 1 < len(companies[0].happenings):
+    if len(companies) == 1 < len(companies[0].happenings) and not companies[0].is_of_stills:
         (only,) = companies
         title = f"{only.name}, {how_often(only)}" if only.name else f"{plural(only.kind)}, coming and going"
     elif len(companies) == 1 and companies[0].seconds >= A_GATHERING:

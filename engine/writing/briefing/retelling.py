@@ -97,7 +97,7 @@ def _pictured(company: Company, clock: TimeWording) -> str:
     """Stills are far apart and a detector misses some, so they show no arrival, departure or number of visits."""
     first, visits = company.happenings[0], [each.visit for each in company.happenings]
     start, end = clock(first.visit.start), clock(max(visit.end for visit in visits))
-    most = _most_told(company)
+    most = company.most_told
     names = list(dict.fromkeys(name for each in company.happenings for name in each.names))
     one = _UNCLEAR if company.kind == ANIMAL else _one_of(company.kind)
     if start == end:
@@ -114,12 +114,6 @@ def _pictured(company: Company, clock: TimeWording) -> str:
     return told + f" I recognised {listed(names)}." * bool(names and not company.name)
 
 
-def _most_told(company: Company) -> int:
-    """One still among several may be a miscount."""
-    counts = sorted(len(each.members) for one in company.happenings for each in one.visit.course)
-    return counts[-2:][0] if counts and company.is_of_stills else company.most_at_once
-
-
 def _one_of(kind: str) -> str:
     return "somebody" if kind == PERSON else counted(kind, 1)
 
@@ -127,7 +121,7 @@ def _one_of(kind: str) -> str:
 def detail_in(description: str, company: Company, time: str) -> str:
     """What a description adds to the visits, in the past tense. "Two cars are in view" adds nothing."""
     kind, came_again = company.kind, len(company.happenings) > 1 and not company.is_of_stills
-    among_several = not company.name and (_most_told(company) > 1 or came_again)
+    among_several = not company.name and (company.most_told > 1 or came_again)
     sentences = []
     for sentence in split_sentences(description):
         beings = beings_in(sentence)

@@ -306,3 +306,11 @@ def test_one_still_among_several_does_not_make_two_of_one(lab, watch, server):
     server.answers["describe"] = lambda call: "A hen is brown and plump."
     asked = watch(stay("hen", 1, 13) | {"08:05": [found("hen", FLOOR), found("hen", NEST)]})
     assert "I had a hen for company. The hen was brown and plump." in asked
+
+
+@pytest.mark.parametrize("more", [{"08:05": [found("hen", FLOOR), found("hen", NEST)]}, stay("hen", 40, 44)])
+def test_a_title_makes_no_more_of_stills_than_the_entry_does(lab, watch, server, more):
+    with_a_small_writer(lab)
+    server.answers["write"] = draft("A rat sat on the stump.", "I wonder at it all.", title="The Rat")
+    watch(stay("hen", 1, 13) | more)
+    assert lab.entries()[0]["title"].endswith(" minutes with a hen")
