@@ -21,6 +21,7 @@ TORCH = "2.13.0"  # the version that the embedded models are tested with
 ARM_TORCH_WITHOUT_CUDA = "2.10.0"  # PyPI's later wheels for ARM Linux all require CUDA
 CPU_INDEX = "https://download.pytorch.org/whl/cpu"
 PROBE_SECONDS = 15
+FOR_TESTS = "local,ray,youtube,dev"  # extras
 
 ABOUT_CUDA = """
 This computer has no NVIDIA GPU, but PyTorch's CPU build could not be had from {index}.
@@ -114,7 +115,7 @@ def demo(footage: list[str]) -> None:
 
 
 def test(arguments: list[str]) -> None:
-    install("local,ray,youtube,dev")
+    install(FOR_TESTS)
     os.chdir(HERE)
     run(BIN / "python", "-m", "pytest", "-q", "-n", "2", *arguments)
 
