@@ -10,22 +10,14 @@ must be new, and keeps the diaries to be read.
 
 import subprocess
 import sys
-import tarfile
 import time
 from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
-RELEASE = "b76e26c"
+from benchmarks.scale.measuring import ROOT
+from benchmarks.scale.starting import RELEASE, unpack_release
+
 COOP = ROOT.parent / "shared" / "animals" / "coop"
 STILLS = sorted(path for hour in range(8, 12) for path in COOP.glob(f"20161004{hour:02}*.jpg"))
-
-
-def released(folder: Path) -> Path:
-    archive = folder / f"{RELEASE}.tar"
-    subprocess.run(["git", "archive", "--output", archive, RELEASE], cwd=ROOT, check=True)
-    with tarfile.open(archive) as files:
-        files.extractall(folder / RELEASE, filter="data")
-    return folder / RELEASE
 
 
 def seconds_to_tell(tree: Path, diary: Path, settings: str = "") -> float:
@@ -45,7 +37,7 @@ def seconds_to_tell(tree: Path, diary: Path, settings: str = "") -> float:
 
 def main(folder: Path) -> None:
     folder.mkdir(parents=True)
-    then = seconds_to_tell(released(folder), folder / "released")
+    then = seconds_to_tell(unpack_release(folder), folder / "released")
     print(f"{RELEASE}: {then:.0f} s", flush=True)
     for name, settings in {"two-hourly": "\n[writing]\nblock_minutes = 120\n", "half-hourly": ""}.items():
         now = seconds_to_tell(ROOT, folder / name, settings)

@@ -24,15 +24,19 @@ _SERVE = (
 )
 
 
+def unpack_release(scratch: Path) -> Path:
+    archive = scratch / f"{RELEASE}.tar"
+    subprocess.run(["git", "archive", "--output", archive, RELEASE], cwd=ROOT, check=True)
+    with tarfile.open(archive) as files:
+        files.extractall(scratch / RELEASE, filter="data")
+    return scratch / RELEASE
+
+
 def release_in(scratch: Path) -> tuple[Path, Path]:
     """Its source, and its usual diary."""
     tree, diary = scratch / RELEASE, scratch / "coop-released"
     if not diary.exists():
-        archive = scratch / f"{RELEASE}.tar"
-        subprocess.run(["git", "archive", "--output", archive, RELEASE], cwd=ROOT, check=True)
-        with tarfile.open(archive) as files:
-            files.extractall(tree, filter="data")
-        python("-m", "benchmarks.large_diary", diary, tree=tree)
+        python("-m", "benchmarks.large_diary", diary, tree=unpack_release(scratch))
     return tree, diary
 
 

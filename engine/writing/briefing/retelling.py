@@ -77,7 +77,7 @@ def _retold(company: Company, clock: TimeWording) -> str:
     if first is last and first.kept_to and start != end:
         return _worded(_IN_A_ZONE, first, who=first.who, zone=first.kept_to, start=start, end=end)
     if company.is_of_stills:
-        return _pictured(company, clock)
+        return _pictured(company, start, end)
     if first is last:
         return _once(first, clock)
     longest, most = max(each.visit.seconds for each in company.happenings), company.most_at_once
@@ -93,11 +93,9 @@ def _retold(company: Company, clock: TimeWording) -> str:
     return f"{visits} {_worded(_LONGEST, last, length=roughly(longest))}" if longest >= AN_INSTANT else visits
 
 
-def _pictured(company: Company, clock: TimeWording) -> str:
+def _pictured(company: Company, start: str, end: str) -> str:
     """Stills are far apart and a detector misses some, so they show no arrival, departure or number of visits."""
-    first, visits = company.happenings[0], [each.visit for each in company.happenings]
-    start, end = clock(first.visit.start), clock(max(visit.end for visit in visits))
-    most = company.most_told
+    first, most = company.happenings[0], company.most_told
     names = list(dict.fromkeys(name for each in company.happenings for name in each.names))
     one = _UNCLEAR if company.kind == ANIMAL else _one_of(company.kind)
     if start == end:
